@@ -1,0 +1,74 @@
+// Package inputlog holds the inputs of a match, frame by frame: the rows that are final, and the
+// lanes in which each peer's own inputs wait to become rows. A final row never changes.
+package inputlog
+
+import (
+	"bytes"
+	"slices"
+)
+
+// Kind tells what an Item is. Replays store these numbers.
+type Kind int
+
+// The kinds of item. A game's command has the kind Command plus its type's index in Game.Commands.
+const (
+	Arrival Kind = iota // Player takes a seat on this frame; Body is the choice
+	Rate                // Body is a varint: the frames a second from here on
+	Admit               // the roster gains a member; a step ignores it
+	Leave               // the roster loses a member; a step ignores it
+	Command Kind = 8
+)
+
+// Item is what a frame holds besides inputs. Its Body is shared, and never changed.
+type Item struct {
+	Kind   Kind
+	Player int
+	Body   []byte
+}
+
+// Row is one frame of some players: of all in the log, of one peer's in a lane.
+type Row struct {
+	// Cells has one cell for each player: a byte that is 1 if the player is present, then the
+	// input's canonical bytes. An absent player's cell is all zeros.
+	Cells []byte
+	Items []Item
+}
+
+// Cell returns the i-th cell, for inputs of the given size.
+func (r *Row) Cell(i, inputSize int) []byte {
+	return r.Cells[i*(inputSize+1):][:inputSize+1]
+}
+
+// Set makes r a copy of from, in r's own memory.
+func (r *Row) Set(from *Row) {
+	r.Cells = append(r.Cells[:0], from.Cells...)
+	r.ClearItems()
+	r.Items = append(r.Items, from.Items...)
+}
+
+// ClearItems empties the row's items and lets go of their bodies.
+func (r *Row) ClearItems() {
+	if len(r.Items) > 0 {
+		clear(r.Items)
+		r.Items = r.Items[:0]
+	}
+}
+
+// StepsLike reports whether a step would see no difference between the two rows.
+func (r *Row) StepsLike(other *Row) bool {
+	if !bytes.Equal(r.Cells, other.Cells) {
+		return false
+	}
+	if len(r.Items)+len(other.Items) == 0 {
+		return true
+	}
+	return slices.EqualFunc(r.stepped(), other.stepped(), func(a, b Item) bool {
+		return a.Kind == b.Kind && a.Player == b.Player && bytes.Equal(a.Body, b.Body)
+	})
+}
+
+func (r *Row) stepped() []Item {
+	return slices.DeleteFunc(slices.Clone(r.Items), func(item Item) bool {
+		return item.Kind != Arrival && item.Kind < Command
+	})
+}

@@ -1,0 +1,109 @@
+package match
+
+import (
+	"io"
+	"log/slog"
+	"time"
+)
+
+// Config describes one match, as one peer sees it.
+type Config struct {
+	// Equal at every peer, like the mode, Game.Name and the layout of S and I; else ErrMismatch.
+
+	Players   []Peer        // player i plays at Players[i]; a peer may have several
+	TickRate  int           // frames a second; 0 means 60
+	Seed      uint64        // 0: drawn by the peers together
+	Settings  string        // the game's own: stage, rules, a hash of the level
+	Authority Authority     // the zero value is a mesh of equals
+	HashEvery int           // compare the state of every Nth frame; 0 means every frame
+	Repair    Repair        // the zero value ends the match on a desync
+	HoldSeats time.Duration // how long a leaver's token can take its seats back; 0 means never
+
+	// Start, if set, is state 0 in place of what Init leaves: bytes from snapshot's Codec.Append.
+	// In a mesh it is equal at every player. Under an authority only the authority's counts.
+	Start []byte
+
+	// Each peer's own.
+
+	Transport    Transport      // nil: every player is local. Closing a session leaves it open
+	Choices      map[int]string // by local player: a character, a colour; told to all before the start
+	InputDelay   Delay          // the zero value follows the network
+	Timeout      time.Duration  // how long a peer may be silent or withhold its input; 0 means 10 s
+	StartTimeout time.Duration  // the same until frame 0, as levels take time to load; 0 means 6 × Timeout
+	Record       io.Writer      // optional: the match as a replay. Update calls it, so it must not block
+	Logger       *slog.Logger   // optional
+	Rand         io.Reader      // the source of nonces; nil means crypto/rand. A seeded one makes a test repeat
+
+	// Join lets this peer enter the match if it is already running. It asks for the seats that
+	// Players gives it: ones that were left open, or its old ones, which need their Token.
+	Join bool
+
+	// Token is a secret of this peer's choosing, such as crypto/rand.Text(). Given at the start and
+	// again with Join, it proves who held a seat. It never leaves this peer.
+	Token string
+
+	// Watchers are the peers that may watch from this one. A peer that finds itself here watches.
+	Watchers []Peer
+
+	// Admit, if set, decides on peers that ask to watch and are not in Watchers (refused by
+	// default), and on those that ask for an open seat (admitted by default).
+	Admit func(peer Peer, watcher bool) bool
+
+	// WatchDelay holds back what this peer shows to watchers, against peeking: at most 10 minutes.
+	// The peer keeps the snapshots of that time.
+	WatchDelay time.Duration
+
+	// Sources are the peers that a watcher asks for the match, in turn: players or other watchers.
+	// Empty means the authority, or in a mesh the players.
+	Sources []Peer
+}
+
+// Delay is the number of frames between reading an input and stepping it. The zero value follows
+// the network.
+type Delay struct {
+	frames int
+	fixed  bool
+}
+
+// FixedDelay returns a delay of 0 to [MaxDelay] frames that does not follow the network.
+func FixedDelay(frames int) Delay { return Delay{frames: frames, fixed: true} }
+
+// Fixed returns the frames given to [FixedDelay], or false for the zero value.
+func (d Delay) Fixed() (frames int, ok bool) { return d.frames, d.fixed }
+
+// Authority says who decides the inputs of each frame. The zero value is a mesh: each peer decides
+// its own, and all wait for each other.
+type Authority struct {
+	peer Peer
+	set  bool
+}
+
+// AuthorityAt gives the decision to one peer, which need not play. The others talk to it alone.
+func AuthorityAt(peer Peer) Authority { return Authority{peer: peer, set: true} }
+
+// Peer returns the peer given to [AuthorityAt], or false for a mesh.
+func (a Authority) Peer() (peer Peer, ok bool) { return a.peer, a.set }
+
+// Repair says whose state a peer takes, on trust, after a desync. The zero value takes none.
+// Under an authority, either kind takes the authority's.
+type Repair struct {
+	times   int
+	trusted Peer
+	named   bool
+}
+
+// RepairFromMajority repairs from the state that more than half of the peers hold. A peer that
+// needs more than times repairs is dropped.
+func RepairFromMajority(times int) Repair { return Repair{times: times} }
+
+// RepairFrom repairs from the trusted peer's state, or from the majority's once that peer has left.
+// A peer that needs more than times repairs is dropped.
+func RepairFrom(trusted Peer, times int) Repair {
+	return Repair{times: times, trusted: trusted, named: true}
+}
+
+// Times returns how many repairs one peer may take.
+func (r Repair) Times() int { return r.times }
+
+// Trusted returns the peer given to [RepairFrom], or false.
+func (r Repair) Trusted() (peer Peer, ok bool) { return r.trusted, r.named }

@@ -1,0 +1,61 @@
+package match
+
+import "time"
+
+// Session is one peer's side of one match. It is for one goroutine at a time. It is implemented by
+// this module only, and may gain methods.
+type Session[S, I any] interface {
+	// Update does the work that is due at now, at whatever rate it is called. Called at TickRate,
+	// with a game loop's usual jitter, it steps one frame a call; after a hitch it catches up in
+	// bounded bites. It calls read zero or more times: once for each local player and frame,
+	// without gap or repeat, as late as it can, from frame 0 (or from where it joined a running
+	// match). read may call State and Send, and may be nil at a peer with no players. The events are
+	// valid until the next call. An error is final, and later calls return it again.
+	Update(now time.Time, read func(player int, frame int64) I) ([]Event, error)
+
+	// State returns the newest state, predicted or not. Like every state that a session returns,
+	// it is for reading only, until the next Update. Before Started it is a zero S.
+	State() *S
+
+	// Frame returns the number of the newest state, or -1 before Started.
+	Frame() int64
+
+	// Confirmed returns the newest state that was reached from final inputs alone.
+	Confirmed() (frame int64, state *S)
+
+	// Previous returns the state before State, and the part of a frame, 0 to 1, that has passed
+	// since State was due. Drawing that part of the way from the one to the other is smooth at any
+	// refresh rate. In a loop that runs at TickRate the fraction is 1.
+	Previous() (state *S, fraction float64)
+
+	// Corrected returns how many frames the last Update took back and stepped again, or 0.
+	Corrected() (frames int)
+
+	// Send queues a command from a local player. Every peer steps it exactly once, on the same
+	// frame, after that player's earlier commands. The command is copied. On an error, such as
+	// ErrTooLarge or ErrQueueFull, it is not queued and the match goes on.
+	Send(player int, command any) error
+
+	// SetDelay changes this peer's input delay. No input is lost, doubled or skipped. The zero
+	// Delay makes the session choose again.
+	SetDelay(delay Delay) error
+
+	// SetTickRate changes the game's speed at every peer, from a frame that RateChanged announces.
+	// It is for any player of a mesh, or for the authority.
+	SetTickRate(framesPerSecond int) error
+
+	// Drop removes another peer, which gets ErrDropped; Left announces the frame. In a mesh any
+	// player may drop any other. Under an authority only the authority may. Any peer may drop a
+	// watcher that it serves.
+	Drop(peer Peer) error
+
+	// Extend makes every peer wait for this one for at least wait from now, whatever the timeout.
+	Extend(peer Peer, wait time.Duration) error
+
+	// Stats returns the figures of the match so far.
+	Stats() Stats
+
+	// Close tells the others that this peer has left, and writes the end of the replay. It does
+	// not block, and may be called twice.
+	Close() error
+}
