@@ -1,0 +1,12 @@
+// Package fixedpoint is the arithmetic of a deterministic game: numbers, vectors, random numbers
+// and quantisers whose every result is the same, bit for bit, on every processor.
+//
+// All of its types are plain values that a game's state may hold, and no arithmetic allocates.
+//
+// Rounding is to the nearest, ties away from zero, so that a mirrored fight stays mirrored. Results
+// out of range saturate at [Min] or [Max], as do those that package math gives as infinite. Where
+// math gives NaN the function panics, and so does division by zero. The operators + and - are Go's
+// own, and wrap.
+//
+// Replays depend on the results, so they do not change from one release to the next.
+package fixedpoint
