@@ -59,7 +59,7 @@ func (a Fixed) Int() int { return int(a / One) }
 
 // Mul returns a × b, correctly rounded.
 func (a Fixed) Mul(b Fixed) Fixed {
-	// This is at the edge of the compiler's budget for inlining; a test holds it there.
+	// Written out, and not as product(a, b).round(), so that the compiler inlines it.
 	hi, lo := bits.Mul64(uint64(a), uint64(b))
 	a = Fixed(hi) - a>>63&b - b>>63&a // the signed high word
 	lo, hi = bits.Add64(lo, uint64(Half+a>>63), 0)
@@ -123,7 +123,7 @@ func Clamp(x, low, high Fixed) Fixed { return min(max(x, low), high) }
 
 // Lerp returns a + (b-a) × t, correctly rounded, even where b-a is out of range: a at 0 and b at 1.
 func Lerp(a, b, t Fixed) Fixed {
-	return product(a, One).add(product(b, t)).sub(product(a, t)).round()
+	return product(b, t).sub(product(a, t)).addSaturating(product(a, One)).round()
 }
 
 // Sqrt returns the square root of x, correctly rounded. It panics if x is negative.
