@@ -123,7 +123,8 @@ func TestFunctionsAreWithinOneUnit(t *testing.T) {
 	}
 	t.Run("Atan2", func(t *testing.T) {
 		measure(t, func(r *rand.Rand) (Fixed, *big.Float, []Fixed) {
-			y, x := anyVec2(r).coordinates()
+			v := anyVec2(r)
+			y, x := v.Y, v.X
 			return Atan2(y, x), precise.Atan2(long(y), long(x)), []Fixed{y, x}
 		})
 	})
@@ -138,8 +139,6 @@ func TestFunctionsAreWithinOneUnit(t *testing.T) {
 		})
 	})
 }
-
-func (v Vec2) coordinates() (x, y Fixed) { return v.X, v.Y }
 
 // anyVec2 has coordinates of like size half of the time.
 func anyVec2(r *rand.Rand) Vec2 {
