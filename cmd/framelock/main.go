@@ -3,6 +3,7 @@
 package main
 
 import (
+	"os"
 	"runtime/debug"
 
 	"github.com/alecthomas/kong"
@@ -10,9 +11,11 @@ import (
 
 type commands struct {
 	Version kong.VersionFlag `help:"Print the version."`
+	Vet     vetCommand       `cmd:"" help:"Check a game for what would break determinism."`
 }
 
 func main() {
+	serveGoVet(os.Args[1:])
 	ctx := kong.Parse(&commands{},
 		kong.Name("framelock"),
 		kong.Description("The tool of the framelock library for peer-to-peer games."),

@@ -1,0 +1,208 @@
+package vet
+
+import (
+	"cmp"
+	"fmt"
+	"go/ast"
+	"go/token"
+	"go/types"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/analysis"
+)
+
+// scanner builds the summary of one package.
+type scanner struct {
+	*types.Info
+	pass     *analysis.Pass
+	imported *graph
+	module   string
+	nodes    map[string]*node
+	comments map[line]comment
+	reported map[report]bool
+
+	params map[*types.Var]string // the key of each parameter
+	bodies []body                // every function, outer before inner
+	writes writes
+	later  []func() // what needs the whole package scanned first
+}
+
+// body is the extent of a function, with its parameters.
+type body struct {
+	key string
+	ast.Node
+}
+
+type line struct {
+	file   string
+	number int
+}
+
+type report struct {
+	line
+	key  string
+	kind kind
+}
+
+func scan(pass *analysis.Pass, imported *graph) *summary {
+	s := &scanner{Info: pass.TypesInfo, pass: pass, imported: imported, nodes: map[string]*node{},
+		comments: map[line]comment{}, reported: map[report]bool{}, params: map[*types.Var]string{}}
+	if pass.Module != nil {
+		s.module = pass.Module.Path
+	}
+	for _, file := range pass.Files {
+		if !strings.HasSuffix(s.position(file.Pos()).Filename, "_test.go") {
+			s.readComments(file)
+			s.file(file)
+		}
+	}
+	s.settleWrites()
+	for _, finish := range s.later {
+		finish()
+	}
+	return s.summary()
+}
+
+func (s *scanner) summary() *summary {
+	out := &summary{Path: s.pass.Pkg.Path(), Module: s.module}
+	trusted := isLibrary(out.Path)
+	if !trusted {
+		out.Methods = s.methods()
+	}
+	for _, key := range slices.Sorted(maps.Keys(s.nodes)) {
+		n := s.nodes[key]
+		if trusted { // all that matters of it is which arguments it changes
+			n = &node{Key: key, Writes: n.Writes}
+		}
+		slices.Sort(n.Edges)
+		n.Edges = slices.Compact(n.Edges)
+		if n.Owner != "" || len(n.Hazards)+len(n.Edges)+len(n.Calls)+len(n.Setup)+len(n.Writes)+len(n.Operators) > 0 {
+			out.Nodes = append(out.Nodes, n)
+		}
+	}
+	return out
+}
+
+func (s *scanner) node(key string) *node {
+	if s.nodes[key] == nil {
+		s.nodes[key] = &node{Key: key}
+	}
+	return s.nodes[key]
+}
+
+// known returns a node that this package or an imported one declares.
+func (s *scanner) known(key string) node {
+	n := s.imported.lookup(key)
+	if own := s.nodes[key]; own != nil {
+		n.Writes, n.Operators = append(n.Writes, own.Writes...), append(n.Operators, own.Operators...)
+	}
+	return n
+}
+
+func (s *scanner) position(pos token.Pos) token.Position { return s.pass.Fset.Position(pos) }
+
+func (s *scanner) lineOf(pos token.Pos) line {
+	at := s.position(pos)
+	return line{at.Filename, at.Line}
+}
+
+func (s *scanner) file(file *ast.File) {
+	for _, decl := range file.Decls {
+		switch decl := decl.(type) {
+		case *ast.FuncDecl:
+			fn := s.Defs[decl.Name].(*types.Func)
+			s.function(funcKey(fn), fn.Pkg().Name()+"."+shortName(fn), decl, fn.Signature(), decl.Body)
+		case *ast.GenDecl:
+			for _, spec := range decl.Specs {
+				if spec, ok := spec.(*ast.ValueSpec); ok {
+					s.packageValues(spec)
+				}
+			}
+		}
+	}
+}
+
+func (s *scanner) function(key, name string, whole ast.Node, signature *types.Signature, block *ast.BlockStmt) {
+	s.node(key).Name = name
+	s.bodies = append(s.bodies, body{key, whole})
+	if recv := signature.Recv(); recv != nil {
+		s.params[recv] = paramKey(key, receiver)
+	}
+	for i := range signature.Params().Len() {
+		param := signature.Params().At(i)
+		if s.params[param] = paramKey(key, i); holdsFuncs(param.Type()) {
+			s.node(s.params[param]).Owner = key
+		}
+	}
+	if block != nil {
+		scope{s, s.node(key), signature}.walk(block)
+	}
+}
+
+func (s *scanner) packageValues(spec *ast.ValueSpec) {
+	scope{scanner: s}.assign(expressions(spec.Names), spec.Values)
+	for i, name := range spec.Names {
+		if len(spec.Values) > 0 && s.Defs[name] != nil {
+			s.initialiser(s.Defs[name]).walk(spec.Values[min(i, len(spec.Values)-1)])
+		}
+	}
+}
+
+// initialiser returns the scope of the code that computes a package's variable or constant.
+func (s *scanner) initialiser(obj types.Object) scope {
+	n := s.node(setupKey(obj))
+	n.Name = "the value of " + obj.Pkg().Name() + "." + obj.Name()
+	return scope{scanner: s, at: n}
+}
+
+func expressions(names []*ast.Ident) (list []ast.Expr) {
+	for _, name := range names {
+		list = append(list, name)
+	}
+	return list
+}
+
+// declarer returns the key of the function that declares a variable, or "" for a package's.
+func (s *scanner) declarer(v *types.Var) string {
+	if !isGlobal(v) {
+		for _, b := range slices.Backward(s.bodies) {
+			if b.Pos() <= v.Pos() && v.Pos() < b.End() {
+				return b.key
+			}
+		}
+	}
+	return ""
+}
+
+// Keys are the same whether a package is read from its source or from the compiler's export data.
+
+const receiver = -1
+
+func funcKey(fn *types.Func) string          { return fn.Origin().FullName() }
+func paramKey(function string, i int) string { return fmt.Sprint(function, "#", i) }
+func resultKey(function string) string       { return function + "#result" }
+func setupKey(obj types.Object) string       { return pathOf(obj) + "." + obj.Name() + "#setup" }
+
+func isGlobal(obj types.Object) bool { return obj.Pkg() != nil && obj.Parent() == obj.Pkg().Scope() }
+
+func (s *scanner) literalKey(literal *ast.FuncLit) string { return s.position(literal.Pos()).String() }
+
+func (s *scanner) varKey(v *types.Var) string {
+	switch {
+	case isGlobal(v):
+		return pathOf(v) + "." + v.Name()
+	case v.IsField() && pathOf(v) == library+"match" && slices.Contains(roots, "Game."+v.Name()):
+		return "Game." + v.Name()
+	case v.IsField():
+		return s.placeKey(v.Origin())
+	}
+	return cmp.Or(s.params[v], s.position(v.Pos()).String())
+}
+
+func (s *scanner) placeKey(obj types.Object) string {
+	at := s.position(obj.Pos())
+	return fmt.Sprint(pathOf(obj), "/", filepath.Base(at.Filename), ":", at.Line, ".", obj.Name())
+}

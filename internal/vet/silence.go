@@ -1,0 +1,63 @@
+package vet
+
+import (
+	"go/ast"
+	"go/token"
+	"strings"
+)
+
+const directive = "framelock:ignore"
+
+// comment is a directive that applies to a line.
+type comment struct {
+	pos       token.Pos
+	hasReason bool
+}
+
+func (s *scanner) readComments(file *ast.File) {
+	var code map[int]bool
+	for _, group := range file.Comments {
+		for _, c := range group.List {
+			words := strings.Fields(strings.TrimSuffix(c.Text[2:], "*/"))
+			if len(words) == 0 || words[0] != directive {
+				continue
+			}
+			if code == nil {
+				code = s.linesOfCode(file)
+			}
+			target := s.lineOf(c.Pos())
+			if !code[target.number] {
+				target.number = s.lineOf(group.End()).number + 1
+			}
+			s.comments[target] = comment{c.Pos(), len(words) > 1}
+		}
+	}
+}
+
+func (s *scanner) linesOfCode(file *ast.File) map[int]bool {
+	lines := map[int]bool{}
+	ast.Inspect(file, func(n ast.Node) bool {
+		if _, isComment := n.(*ast.CommentGroup); n == nil || isComment {
+			return false
+		}
+		lines[s.lineOf(n.Pos()).number], lines[s.lineOf(n.End()).number] = true, true
+		return true
+	})
+	return lines
+}
+
+func (s *scanner) silenced(pos token.Pos) bool { return s.comments[s.lineOf(pos)].hasReason }
+
+// flag records a hazard, but only the first of its kind on a line.
+func (s *scanner) flag(in *node, pos token.Pos, h hazard) {
+	key := report{s.lineOf(pos), in.Key + h.Unless, h.Kind}
+	if s.silenced(pos) || s.reported[key] {
+		return
+	}
+	s.reported[key] = true
+	h.At = s.position(pos)
+	in.Hazards = append(in.Hazards, h)
+	if c, found := s.comments[key.line]; found {
+		in.Hazards = append(in.Hazards, hazard{s.position(c.pos), noReason, "//" + directive, h.Unless})
+	}
+}
