@@ -1,0 +1,151 @@
+package p2p
+
+import (
+	"cmp"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/base64"
+	"fmt"
+	"log/slog"
+	"net/url"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/pion/stun/v4"
+
+	"github.com/framelock-go/framelock/p2p/internal/address"
+	"github.com/framelock-go/framelock/p2p/internal/protocol"
+)
+
+// Config says which room to enter, and as what.
+type Config struct {
+	URL string // the signaling server: ws, wss, http or https
+
+	// Exactly one of these four names the room.
+
+	Room    string // by name; whoever comes first makes it
+	NewCode bool   // a new one, with a short code to pass to a friend: see [Enter] and [Room.Code]
+	Code    string // by its code, in either letter case; it must exist
+	Quick   string // with whoever else waits with this key, Size and Capacity
+
+	// Size is how many peers play from the start, from 1 to 256. With Code, or for a watcher of a
+	// room that exists, 0 takes the room's.
+	Size int
+
+	// Capacity, if over Size, lets late players in, up to that many peers that play in all.
+	// 0 takes the room's, which is Size unless a player states more before the start.
+	Capacity int
+
+	Role Role
+
+	// Star makes the room wait for a hub. It is needed only where the players may all arrive
+	// before the hub does, as they would then start as a mesh.
+	Star bool
+
+	// Token is a secret of this peer's choosing, the same as match.Config.Token. A process that
+	// enters with it again gets this peer's number, at once and even in a full room. The server is
+	// sent only a hash of it.
+	Token string
+
+	Ticket  string  // for a server that decides who may enter: see signaling.Config.Admit
+	Profile Profile // what the lobby shows of this peer, until [Room.Share] changes it
+
+	// ICEServers, if not nil, take the place of the STUN and TURN servers that the signaling
+	// server names.
+	ICEServers []ICEServer
+
+	// RelayOnly sends everything through a TURN relay, which hides this peer's address from the others.
+	RelayOnly bool
+
+	// ConnectTimeout is how long to try to reach the server, and then a peer that has arrived;
+	// 0 means 15 s. Only the context limits the wait for peers to arrive.
+	ConnectTimeout time.Duration
+
+	Logger *slog.Logger // optional
+}
+
+// ICEServer is a STUN or TURN server: its URLs, such as "turn:example.com:3478?transport=udp",
+// and for TURN a Username and a Credential.
+type ICEServer = protocol.ICEServer
+
+// Role is what a peer does in a room.
+type Role int
+
+const (
+	// Player counts towards Size, or comes late and takes a place up to Capacity.
+	Player = Role(protocol.Player)
+	// Watcher counts towards neither, and may come at any time. It is linked to a peer when one of
+	// the two sends to the other.
+	Watcher = Role(protocol.Watcher)
+	// Hub is a player that makes the room a star: the other players connect to it alone.
+	Hub = Role(protocol.Hub)
+	// HeadlessHub is a hub that does not play, and does not count towards Size.
+	HeadlessHub = Role(protocol.HeadlessHub)
+)
+
+func (r Role) String() string {
+	if r < Player || r > HeadlessHub {
+		return fmt.Sprintf("Role(%d)", int(r))
+	}
+	return [...]string{"player", "watcher", "hub", "headless hub"}[r]
+}
+
+// prepare checks the config, fills in its defaults, and returns what to tell the server.
+func (c *Config) prepare() (protocol.Hello, error) {
+	server, err := url.Parse(c.URL)
+	if err != nil || server.Hostname() == "" || webSocketSchemes[server.Scheme] == "" {
+		return protocol.Hello{}, fmt.Errorf("the URL %q is not a ws, wss, http or https one, such as ws://localhost:7350", c.URL)
+	}
+	server.Scheme, server.Fragment = webSocketSchemes[server.Scheme], ""
+	c.URL = server.String()
+	if c.ConnectTimeout < 0 {
+		return protocol.Hello{}, fmt.Errorf("the ConnectTimeout is %v; leave it 0 for the default", c.ConnectTimeout)
+	}
+	c.ConnectTimeout = cmp.Or(c.ConnectTimeout, 15*time.Second)
+	if c.Logger == nil {
+		c.Logger = slog.New(slog.DiscardHandler)
+	}
+	if err := checkICEServers(c.ICEServers); err != nil {
+		return protocol.Hello{}, err
+	}
+	key := sha256.Sum256([]byte("framelock p2p room key\x00" + cmp.Or(c.Token, rand.Text())))
+	hello := protocol.Hello{
+		Room: c.Room, Code: protocol.TidyCode(c.Code), NewCode: c.NewCode, Quick: c.Quick,
+		Size: c.Size, Capacity: c.Capacity, Star: c.Star,
+		Role:    protocol.Role(c.Role),
+		Key:     base64.RawURLEncoding.EncodeToString(key[:]),
+		Session: rand.Text(),
+		Ticket:  c.Ticket,
+		Profile: protocol.Profile(c.Profile),
+		Traits: protocol.Traits{
+			Token:   c.Token != "",
+			Local:   address.IsLoopbackHost(server.Hostname()),
+			Browser: runtime.GOOS == "js",
+		},
+	}
+	return hello, hello.Check()
+}
+
+var webSocketSchemes = map[string]string{"ws": "ws", "wss": "wss", "http": "ws", "https": "wss"}
+
+func checkICEServers(servers []ICEServer) error {
+	for _, server := range servers {
+		for _, raw := range server.URLs {
+			if _, err := stun.ParseURI(raw); err != nil {
+				return fmt.Errorf("the ICE server %q is not a URL such as stun:example.com:3478: %w", raw, err)
+			}
+			if isRelay(raw) && (server.Username == "" || server.Credential == "") {
+				return fmt.Errorf("the TURN server %q needs a Username and a Credential", raw)
+			}
+		}
+	}
+	return nil
+}
+
+func isRelay(url string) bool { return strings.HasPrefix(url, "turn") }
+
+func hasRelay(servers []ICEServer) bool {
+	return slices.ContainsFunc(servers, func(s ICEServer) bool { return slices.ContainsFunc(s.URLs, isRelay) })
+}

@@ -1,0 +1,58 @@
+package p2p
+
+import (
+	"syscall/js"
+
+	"github.com/pion/webrtc/v4"
+)
+
+// maxBuffered is how far a link may fall behind before Send drops. A browser counts only what its
+// congestion window has not let out yet, and inputs wait behind all of it.
+const maxBuffered = 64 << 10
+
+func newPeerConnection(config webrtc.Configuration, _ bool) (*webrtc.PeerConnection, error) {
+	return webrtc.NewPeerConnection(config)
+}
+
+// prepareChannel spares each message a trip through a Blob, which is older Firefox's default.
+func prepareChannel(channel *webrtc.DataChannel) { channel.JSValue().Set("binaryType", "arraybuffer") }
+
+// relayed asks the browser's statistics, which pion does not wrap.
+func (c *connection) relayed() bool {
+	settled := make(chan js.Value, 1)
+	settle := js.FuncOf(func(_ js.Value, args []js.Value) any {
+		settled <- args[0]
+		return nil
+	})
+	defer settle.Release()
+	c.pc.JSValue().Call("getStats").Call("then", settle, settle)
+	report := <-settled
+	if report.Get("values").IsUndefined() {
+		return false // an exception
+	}
+	all := js.Global().Get("Array").Call("from", report.Call("values"))
+	for i := range all.Length() {
+		pair := all.Index(i)
+		if id := pair.Get("selectedCandidatePairId"); id.Truthy() {
+			pair = report.Call("get", id)
+		} else if !pair.Get("selected").Truthy() { // Firefox marks the pair itself
+			continue
+		}
+		isRelay := func(end string) bool {
+			candidate := report.Call("get", pair.Get(end))
+			return candidate.Truthy() && candidate.Get("candidateType").String() == "relay"
+		}
+		return pair.Truthy() && (isRelay("localCandidateId") || isRelay("remoteCandidateId"))
+	}
+	return false
+}
+
+// close closes the channels too, since that is what releases their callbacks.
+func (c *connection) close() {
+	for _, channel := range []*webrtc.DataChannel{c.packets, c.pings} {
+		if channel != nil {
+			_ = channel.Close()
+		}
+	}
+	_ = c.pc.Close()
+}

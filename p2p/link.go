@@ -1,0 +1,199 @@
+package p2p
+
+import (
+	"context"
+	"log/slog"
+	"sync/atomic"
+	"time"
+
+	"github.com/framelock-go/framelock/p2p/internal/protocol"
+)
+
+// link is the way to one process of one peer. It outlasts its connections: its goroutine makes the
+// first, and mends or replaces one that fails.
+type link struct {
+	room   *Room
+	member protocol.Member // as it was when the link began
+	offers bool            // this end makes the offers
+	log    *slog.Logger
+	ctx    context.Context
+	stop   context.CancelFunc
+	pulse  *pulse
+
+	signals    chan protocol.Signal
+	candidates chan localCandidate
+	changed    chan struct{}
+
+	connection atomic.Pointer[connection] // nil unless it has opened
+	relayed    atomic.Bool
+	used       atomic.Int64 // when a packet last went either way, as time since the pulse's epoch
+	why        atomic.Value // string: what stands in the way
+
+	handshake // the goroutine's own
+}
+
+type localCandidate struct {
+	of   *connection
+	text string
+}
+
+func newLink(r *Room, m protocol.Member) *link {
+	l := &link{
+		room: r, member: m, offers: r.self > m.Peer,
+		log:        r.config.Logger.With("peer", m.Peer),
+		pulse:      newPulse(time.Now()),
+		signals:    make(chan protocol.Signal, maxCandidates),
+		candidates: make(chan localCandidate, maxCandidates),
+		changed:    make(chan struct{}, 1),
+	}
+	l.ctx, l.stop = context.WithCancel(r.ctx)
+	l.why.Store(noAnswer)
+	return l
+}
+
+func (l *link) run() {
+	defer l.retire()
+	ticker := time.NewTicker(pingEvery)
+	defer ticker.Stop()
+	l.begin()
+	for {
+		select {
+		case signal := <-l.signals:
+			l.handle(signal)
+		case candidate := <-l.candidates:
+			l.trickle(candidate)
+		case <-l.changed:
+			l.noteChange()
+		case <-ticker.C:
+			l.tick()
+		case <-l.ctx.Done():
+			return
+		}
+	}
+}
+
+// deliver hands the link a signal. A peer that sends them faster than they can be used loses some.
+func (l *link) deliver(signal protocol.Signal) {
+	select {
+	case l.signals <- signal:
+	default:
+	}
+}
+
+// replace makes a new connection in place of the current one.
+func (l *link) replace() (err error) {
+	l.retire()
+	// Two peers on one machine stay on loopback. Not every browser can, so it gets one try.
+	mine, theirs := l.room.hello.Traits, l.member.Traits
+	loopback := mine.Local && theirs.Local && !mine.Browser && (!theirs.Browser || l.failures == 0)
+	l.current, err = newConnection(connectionConfig{
+		servers:   l.room.iceServers(),
+		relayOnly: l.room.config.RelayOnly,
+		loopback:  loopback,
+		onChange:  func() { notify(l.changed) },
+		onPacket: func(packet []byte) {
+			if l.ctx.Err() == nil {
+				l.touch()
+				l.room.inbox.put(l.member.Peer, packet)
+			}
+		},
+		onPing: func(c *connection, message []byte) {
+			if reply := l.pulse.receive(message, time.Now()); reply != nil {
+				c.sendPing(reply)
+			}
+		},
+		onCandidate: func(c *connection, text string) {
+			select {
+			case l.candidates <- localCandidate{c, text}:
+			default:
+			}
+		},
+	})
+	return err
+}
+
+// retire closes the current connection, in the background, since that can wait for a dead relay.
+func (l *link) retire() {
+	if l.current != nil {
+		l.connection.Store(nil)
+		l.room.running.Go(l.current.close)
+		l.current = nil
+	}
+}
+
+func (l *link) noteChange() {
+	switch c := l.current; {
+	case c != nil && c.closed.Load():
+		l.log.Debug("p2p: the connection closed")
+		l.retire()
+		l.room.linkChanged(l, false)
+	case c.open() && l.connection.Load() == nil:
+		l.pulse.reset()
+		l.succeeded()
+		l.connection.Store(c)
+		l.room.linkChanged(l, true)
+		c.sendPing(l.pulse.ping(time.Now()))
+		l.relayed.Store(c.relayed())
+		l.log.Info("p2p: connected", "relayed", l.relayed.Load())
+	}
+}
+
+func (l *link) tick() {
+	if c := l.connection.Load(); c != nil {
+		c.sendPing(l.pulse.ping(time.Now()))
+		defer l.room.linkChanged(l, false)
+	}
+	if !l.working() {
+		l.retry()
+	} else if l.pulse.answeredSince(l.began) {
+		l.succeeded()
+		if l.ticks++; l.ticks%4 == 1 { // a browser may move to a better path at any time
+			l.relayed.Store(l.current.relayed())
+		}
+	}
+}
+
+func (l *link) working() bool {
+	silent, _ := l.pulse.status()
+	return l.connection.Load().open() && !silent
+}
+
+func (l *link) status() (connected, relayed bool, roundTrip time.Duration) {
+	if !l.working() {
+		return false, false, 0
+	}
+	_, roundTrip = l.pulse.status()
+	return true, l.relayed.Load(), roundTrip
+}
+
+func (l *link) obstacle() string { return l.why.Load().(string) }
+
+func (l *link) touch() { l.used.Store(int64(time.Since(l.pulse.epoch))) }
+
+func (l *link) idle(now time.Time) time.Duration {
+	return now.Sub(l.pulse.epoch) - time.Duration(l.used.Load())
+}
+
+func (l *link) send(packet []byte) {
+	l.touch()
+	if c := l.connection.Load(); c != nil && c.packets.BufferedAmount() < maxBuffered {
+		_ = c.packets.Send(packet) // a channel that has just closed is silence
+	}
+}
+
+// flush returns when what was sent has arrived, as shown by the answer to a ping that follows it.
+func (l *link) flush() {
+	start := time.Now()
+	deadline := time.After(closeTime)
+	for l.working() && !l.pulse.answeredSince(start) {
+		if c := l.connection.Load(); c != nil {
+			c.sendPing(l.pulse.ping(time.Now()))
+		}
+		select {
+		case <-l.pulse.answered:
+		case <-time.After(closeTime / 4):
+		case <-deadline:
+			return
+		}
+	}
+}

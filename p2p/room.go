@@ -1,0 +1,189 @@
+package p2p
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"sync"
+	"time"
+
+	"github.com/framelock-go/framelock/match"
+	"github.com/framelock-go/framelock/p2p/internal/protocol"
+)
+
+// closeTime bounds each of the two waits of Close: for the peers, and then for the server.
+const closeTime = 500 * time.Millisecond
+
+// Room is this peer's place among the others, and a [match.Transport] to them.
+type Room struct {
+	config  Config
+	hello   protocol.Hello
+	inbox   *inbox
+	changed chan struct{}
+	ctx     context.Context // ends when the goroutines should
+	cancel  context.CancelFunc
+	running sync.WaitGroup
+	closing sync.Once
+
+	mu         sync.Mutex
+	err        error         // why the room is over
+	nextReview chan struct{} // closed and replaced by each review
+
+	// The server's side.
+	line       *line // nil while the server is out of reach
+	lostServer time.Time
+	serverErr  error
+	view       protocol.Room
+	self       match.Peer
+	servers    []ICEServer
+	state      protocol.State // what the server should know of this peer
+
+	// The peers' side.
+	links     map[match.Peer]*link
+	reached   map[match.Peer]bool // until joined: the peers that a link has opened to
+	completed time.Time           // since when the first peers are all there
+	late      bool
+	joined    bool
+	round     int // of the last lineup that Ready returned
+}
+
+var _ match.Transport = (*Room)(nil)
+
+func newRoom(config Config, hello protocol.Hello) *Room {
+	r := &Room{
+		config:     config,
+		hello:      hello,
+		inbox:      newInbox(),
+		changed:    make(chan struct{}, 1),
+		nextReview: make(chan struct{}),
+		state:      protocol.State{Profile: hello.Profile},
+		links:      map[match.Peer]*link{},
+		reached:    map[match.Peer]bool{},
+	}
+	r.ctx, r.cancel = context.WithCancel(context.Background())
+	return r
+}
+
+// Self returns this peer's number. It is final once [Room.Wait] or [Join] has returned.
+func (r *Room) Self() match.Peer {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.self
+}
+
+// Peers returns the first Size peers, in the same order everywhere and for the room's whole life.
+// They are numbered from 0. Watchers, late players and a headless hub are in [Room.Members].
+func (r *Room) Peers() []match.Peer {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	peers := make([]match.Peer, r.view.Size)
+	for i := range peers {
+		peers[i] = match.Peer(i)
+	}
+	return peers
+}
+
+// Late reports whether this peer came after the start: a late player or watcher, or one that is
+// back with its token. Such a peer sets match.Config.Join.
+func (r *Room) Late() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.late
+}
+
+// Send passes a packet to a peer, or drops it if there is no link or the link is far behind.
+// A packet over [match.MaxPacket] is not sent, and is an error that leaves the room open.
+func (r *Room) Send(to match.Peer, packet []byte) error {
+	if len(packet) > match.MaxPacket {
+		return fmt.Errorf("p2p: a packet of %d bytes is over the limit of %d", len(packet), match.MaxPacket)
+	}
+	r.mu.Lock()
+	l, err := r.linkTo(to), r.err
+	r.mu.Unlock()
+	if err != nil {
+		return fmt.Errorf("p2p: %w", err)
+	}
+	if l != nil && len(packet) > 0 {
+		l.send(packet)
+	}
+	return nil
+}
+
+// Receive copies the next packet into buf, taking the senders in turn. It returns 0 if none waits.
+// A buf of [match.MaxPacket] bytes holds any packet; one that is too short gives
+// [io.ErrShortBuffer], and the packet stays.
+func (r *Room) Receive(buf []byte) (n int, from match.Peer, err error) {
+	r.mu.Lock()
+	err = r.err
+	r.mu.Unlock()
+	if err != nil {
+		return 0, 0, fmt.Errorf("p2p: %w", err)
+	}
+	if n, from = r.inbox.take(buf); n > len(buf) {
+		return 0, 0, fmt.Errorf("p2p: a packet has %d bytes, and buf %d: %w", n, len(buf), io.ErrShortBuffer)
+	}
+	return n, from, nil
+}
+
+// Arrived returns a channel that has a value after a packet has arrived, or the room has ended.
+// A loop that selects on it beside its ticker keeps playing in a hidden tab, whose timers the
+// browser slows to one a second. It is always the same channel, for one receiver.
+func (r *Room) Arrived() <-chan struct{} { return r.inbox.arrived }
+
+// Close leaves the room. It first gives the packets already sent, such as a session's goodbye, up
+// to half a second to arrive.
+func (r *Room) Close() error {
+	r.closing.Do(func() {
+		r.mu.Lock()
+		r.fail(ErrClosed)
+		var flushing sync.WaitGroup
+		for _, l := range r.links {
+			flushing.Go(l.flush)
+		}
+		r.mu.Unlock()
+		flushing.Wait()
+		r.sayGoodbye()
+		r.cancel()
+		r.running.Wait()
+	})
+	return nil
+}
+
+// fail ends the room for its user.
+func (r *Room) fail(err error) {
+	if r.err == nil {
+		r.err = err
+	}
+	notify(r.inbox.arrived)
+	notify(r.changed)
+	r.review()
+}
+
+func (r *Room) me() protocol.Member { return protocol.Member{Peer: r.self, Role: r.hello.Role} }
+
+func (r *Room) iceServers() []ICEServer {
+	if r.config.ICEServers != nil {
+		return r.config.ICEServers
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.servers
+}
+
+// notify leaves a value in a channel of capacity 1, unless one is there.
+func notify(c chan<- struct{}) {
+	select {
+	case c <- struct{}{}:
+	default:
+	}
+}
+
+// sleep reports whether the time passed before ctx ended.
+func sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-time.After(d):
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
