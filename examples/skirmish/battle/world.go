@@ -1,0 +1,173 @@
+package battle
+
+import (
+	"fmt"
+
+	"github.com/framelock-go/framelock/fixedpoint"
+	"github.com/framelock-go/framelock/fixedpoint/pool"
+	"github.com/framelock-go/framelock/match"
+)
+
+// Nobody stands in for a player.
+const Nobody = -1
+
+// World is the state of a battle.
+type World struct {
+	Units  pool.Pool[Unit]
+	Armies []Army // by player
+	Chat   []Line // the last few, oldest first
+	Rand   fixedpoint.Rand
+
+	Time     int64 // frames played, which a pause does not add to
+	Length   int64 // the frame to finish at, or 0
+	PausedBy int
+	Holder   int // of the hill
+	Winner   int
+
+	// Neither is stored or hashed: Init builds the one, and each step fills the other anew.
+	Field *Field                     `snapshot:"-"`
+	near  fixedpoint.Grid[neighbour] `snapshot:"-"`
+}
+
+// Army is one player's side.
+type Army struct {
+	Name     string
+	Base     Vec
+	Strength int // how many units it has when none is missing
+	Alive    int
+	Score    int
+	Kills    int
+	Gone     bool
+}
+
+type neighbour struct {
+	id    pool.ID
+	owner uint8
+}
+
+func (w *World) init(setup match.Setup) {
+	units, frames := parseSettings(setup.Settings)
+	units = max(units, setup.Players)
+	*w = World{Rand: fixedpoint.NewRand(setup.Seed), Length: frames, PausedBy: Nobody, Holder: Nobody, Winner: Nobody}
+	w.Field = newField(units)
+	w.near = fixedpoint.NewGrid[neighbour](w.Field.Bounds, 2*one)
+	for player := range setup.Players {
+		army := Army{Name: fmt.Sprint("Player ", player+1), Base: w.Field.base(player, setup.Players)}
+		if player < len(setup.Choices) && clean(setup.Choices[player], maxName) != "" {
+			army.Name = clean(setup.Choices[player], maxName)
+		}
+		army.Strength = (units + player) / setup.Players // these add up to units
+		w.Armies = append(w.Armies, army)
+		w.muster(player, army.Base)
+	}
+}
+
+// muster brings an army to full strength, in a sunflower's spiral, which is even at any size.
+func (w *World) muster(player int, around Vec) {
+	const goldenAngle = one * 2399963 / 1000000
+	for n := 0; w.Armies[player].Alive < w.Armies[player].Strength; n++ {
+		radius := fixedpoint.Sqrt(fixedpoint.FromInt(n)) * 2 / 3
+		if at := around.Add(fixedpoint.FromAngle(goldenAngle * fixed(n)).Scale(radius)); w.Field.open(at) {
+			w.recruit(player, at)
+		}
+	}
+}
+
+func (w *World) recruit(player int, at Vec) pool.ID {
+	kind := Soldier
+	if w.Rand.IntN(3) == 0 {
+		kind = Archer
+	}
+	w.Armies[player].Alive++
+	return w.Units.Add(Unit{Pos: at, Owner: uint8(player), Kind: kind, Health: kind.Stats().Health})
+}
+
+func (w *World) step(t *match.Tick[Input]) {
+	for _, command := range t.Commands {
+		w.obey(command.Player, command.Value)
+	}
+	for player := range w.Armies {
+		w.Armies[player].Gone = !t.Present(player)
+	}
+	if w.PausedBy != Nobody && w.Armies[w.PausedBy].Gone {
+		w.PausedBy = Nobody
+	}
+	if w.PausedBy == Nobody {
+		w.play()
+	}
+	w.Winner = w.winner()
+	if t.Frame+1 == w.Length || w.Length == 0 && w.Winner != Nobody {
+		t.Finish()
+	}
+}
+
+func (w *World) play() {
+	w.near.Clear()
+	for id, u := range w.Units.All() {
+		w.near.Insert(neighbour{id, u.Owner}, u.Pos)
+	}
+	for id, u := range w.Units.All() {
+		w.act(id, u)
+	}
+	w.buryAndScore()
+	w.reinforce()
+	w.Time++
+}
+
+// buryAndScore comes after every unit has acted, so that an early slot gives no first strike.
+func (w *World) buryAndScore() {
+	var onHill [match.MaxPlayers]int32
+	for id, u := range w.Units.All() {
+		if army := &w.Armies[u.Owner]; u.Health <= 0 || army.Gone {
+			army.Alive--
+			w.Units.Remove(id)
+		} else if w.Field.Hill.Contains(u.Pos) {
+			onHill[u.Owner]++
+		}
+	}
+	w.Holder = Nobody
+	most := int32(0)
+	for player, count := range onHill[:len(w.Armies)] {
+		if count > most {
+			w.Holder, most = player, count
+		} else if count == most {
+			w.Holder = Nobody
+		}
+	}
+	if w.Holder != Nobody {
+		w.Armies[w.Holder].Score++
+	}
+}
+
+// reinforce replaces a thirtieth of an army each second.
+func (w *World) reinforce() {
+	if w.Time%TickRate != 0 {
+		return
+	}
+	for player := range w.Armies {
+		army := &w.Armies[player]
+		for n := min(army.Strength-army.Alive, army.Strength/30+1); n > 0 && !army.Gone; n-- {
+			scatter := fixedpoint.FromAngle(w.Rand.Between(0, fixedpoint.TwoPi)).Scale(w.Rand.Between(0, 2*w.Field.tile))
+			w.recruit(player, w.Field.nearestOpen(army.Base.Add(scatter)))
+		}
+	}
+}
+
+func (w *World) winner() int {
+	if w.Winner != Nobody {
+		return w.Winner
+	}
+	last, present := Nobody, 0
+	for player, army := range w.Armies {
+		if army.Score >= WinScore {
+			return player
+		}
+		if !army.Gone {
+			last, present = player, present+1
+		}
+	}
+	if present == 1 {
+		return last
+	}
+	return Nobody
+}
