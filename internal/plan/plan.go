@@ -1,0 +1,160 @@
+// Package plan turns a plain Go value into canonical bytes and back, by a plan that is compiled once
+// for each type. docs/formats.md specifies the bytes.
+//
+// A value is its head, then its tail. The head has a fixed size: the fields in order, with a count
+// in place of each string or slice. The tail holds their contents. So a slice that grows moves no
+// field and no array, and their chunks need not be stored or hashed again.
+//
+// A value has one encoding, on every processor. Decoding checks all the bytes before it writes one,
+// and writes only to the target itself and to memory that this package allocated.
+package plan
+
+import (
+	"errors"
+	"reflect"
+)
+
+// MaxDepth is how deeply slices may nest in a value. It bounds the stack that a recursive type takes.
+const MaxDepth = 1000
+
+// Plan encodes and decodes one type. It never changes, so goroutines may share it.
+type Plan struct {
+	typ    reflect.Type
+	root   *node
+	layout Layout
+	slices int // the number of slice nodes
+}
+
+// For compiles the plan of a type, or says which field is not plain and what to use instead.
+func For(t reflect.Type) (*Plan, error) {
+	if t == nil {
+		return nil, errors.New("snapshot: nil has no type; give a value such as Move{}")
+	}
+	var c compiler
+	root, err := c.compile(t, rootName(t))
+	if err != nil {
+		return nil, err
+	}
+	return &Plan{typ: t, root: root, layout: layoutOf(root), slices: c.slices}, nil
+}
+
+// FixedSize returns the length of every value's bytes, or false if the type has strings or slices.
+func (p *Plan) FixedSize() (int, bool) { return p.layout.FixedSize() }
+
+// Layout describes the type's bytes without its Go code.
+func (p *Plan) Layout() Layout { return p.layout }
+
+// Valid reports whether Decode would take the bytes. It does not allocate.
+func (p *Plan) Valid(data []byte) bool { return p.root.scan(data, true) == nil }
+
+// Diff is [Layout.Diff].
+func (p *Plan) Diff(a, b []byte, limit int) ([]Difference, error) { return p.layout.Diff(a, b, limit) }
+
+// AppendAny appends the bytes of a value, which must have the plan's type.
+func (p *Plan) AppendAny(dst []byte, value any) []byte {
+	boxed := reflect.New(p.typ)
+	boxed.Elem().Set(reflect.ValueOf(value))
+	return p.root.encode(dst, boxed.UnsafePointer(), nil)
+}
+
+// DecodeAny returns a new value of the plan's type.
+func (p *Plan) DecodeAny(data []byte) (any, error) {
+	if err := p.root.check(data, true); err != nil {
+		return nil, err
+	}
+	boxed := reflect.New(p.typ)
+	p.root.decode(boxed.UnsafePointer(), data, nil)
+	return boxed.Elem().Interface(), nil
+}
+
+// Typed is the plan of T.
+type Typed[T any] struct{ *Plan }
+
+// Of is [For] with the type as a parameter.
+func Of[T any]() (*Typed[T], error) {
+	p, err := For(reflect.TypeFor[T]())
+	if err != nil {
+		return nil, err
+	}
+	return &Typed[T]{p}, nil
+}
+
+// Append appends the value's canonical bytes. It panics if slices nest deeper than [MaxDepth], as
+// they do in a slice that holds itself.
+func (t *Typed[T]) Append(dst []byte, value *T) []byte {
+	if t.root.flat {
+		return append(dst, bytesOf(value)...)
+	}
+	return t.root.encode(dst, pointerTo(value), nil)
+}
+
+// Decode overwrites the value from bytes that nobody vouches for, or leaves it alone and returns an
+// error. Each slice gets new memory.
+func (t *Typed[T]) Decode(value *T, data []byte) error {
+	if root := t.root; root.flat && !root.checked && len(data) == root.head {
+		copy(bytesOf(value), data)
+		return nil
+	}
+	return t.DecodeWith(value, data, nil)
+}
+
+// DecodeWith is Decode with the slices taken from a Memory that serves this value alone.
+func (t *Typed[T]) DecodeWith(value *T, data []byte, memory *Memory) error {
+	if err := t.root.check(data, true); err != nil {
+		return err
+	}
+	t.Restore(value, data, memory)
+	return nil
+}
+
+// Restore is DecodeWith for bytes that Append gave, which need no check.
+func (t *Typed[T]) Restore(value *T, data []byte, memory *Memory) {
+	if memory != nil {
+		memory.begin(t.slices, len(data))
+	}
+	t.root.decode(pointerTo(value), data, memory)
+}
+
+// View returns the value's own memory if that is its canonical bytes, as it is for most types
+// without padding, strings or slices.
+func (t *Typed[T]) View(value *T) ([]byte, bool) {
+	if !t.root.flat {
+		return nil, false
+	}
+	return bytesOf(value), true
+}
+
+// Split returns the value's canonical bytes in pieces, of which the long ones are the value's own
+// memory and cost no copy. They are valid until the value changes or pieces is used again.
+func (t *Typed[T]) Split(value *T, pieces *Pieces) [][]byte {
+	pieces.loans = pieces.loans[:0]
+	pieces.encoded = t.root.encode(pieces.encoded[:0], pointerTo(value), pieces)
+	return pieces.interleave()
+}
+
+// Pieces is the memory that [Typed.Split] works in. The zero value is ready.
+type Pieces struct {
+	encoded []byte
+	loans   []loan
+	all     [][]byte
+}
+
+// loan is a run of a value's own memory that belongs before encoded[at].
+type loan struct {
+	at    int
+	bytes []byte
+}
+
+// Size returns the bytes held.
+func (p *Pieces) Size() int { return cap(p.encoded) }
+
+func (p *Pieces) interleave() [][]byte {
+	p.all = p.all[:0]
+	from := 0
+	for _, loan := range p.loans {
+		p.all = append(p.all, p.encoded[from:loan.at], loan.bytes)
+		from = loan.at
+	}
+	p.all = append(p.all, p.encoded[from:])
+	return p.all
+}
