@@ -4,6 +4,8 @@ import (
 	"math"
 	"math/big"
 	"math/rand/v2"
+	"os/exec"
+	"runtime"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -180,4 +182,13 @@ func TestArithmeticDoesNotAllocate(t *testing.T) {
 			fixedSink[0] = hit.Time
 		}
 	}))
+}
+
+func TestMulInlines(t *testing.T) {
+	if runtime.GOARCH != "amd64" && runtime.GOARCH != "arm64" {
+		t.Skip("this processor has no instruction for a 128-bit product")
+	}
+	output, err := exec.Command("go", "build", "-gcflags=-m", ".").CombinedOutput()
+	require.NoError(t, err, "%s", output)
+	assert.Contains(t, string(output), "can inline Fixed.Mul\n")
 }
