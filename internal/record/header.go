@@ -1,0 +1,61 @@
+package record
+
+import (
+	"encoding/binary"
+	"runtime"
+	"runtime/debug"
+	"strings"
+	"sync"
+
+	"github.com/framelock-go/framelock/internal/plan"
+	"github.com/framelock-go/framelock/internal/wire"
+	"github.com/framelock-go/framelock/match"
+)
+
+// Header is all that is known of a match before its first frame.
+type Header struct {
+	Game, Mode          string
+	Platform            string // of the writer; if empty, it is written as [Platform] gives it
+	Setup               match.Setup
+	TickRate, HashEvery int
+
+	State, Input plan.Layout
+	Commands     []plan.Layout
+	CommandNames []string
+}
+
+func (h *Header) append(dst []byte) []byte {
+	platform := h.Platform
+	if platform == "" {
+		platform = Platform()
+	}
+	for _, text := range []string{h.Game, h.Mode, platform, h.Setup.Settings} {
+		dst = wire.AppendBytes(dst, text)
+	}
+	dst = binary.LittleEndian.AppendUint64(dst, h.Setup.Seed)
+	for _, count := range []int{h.TickRate, max(h.HashEvery, 1), h.Setup.Players, len(h.Setup.Choices)} {
+		dst = wire.AppendCount(dst, count)
+	}
+	for _, choice := range h.Setup.Choices {
+		dst = wire.AppendBytes(dst, choice)
+	}
+	dst = wire.AppendBytes(wire.AppendBytes(dst, h.State.String()), h.Input.String())
+	dst = wire.AppendCount(dst, len(h.Commands))
+	for i, layout := range h.Commands {
+		dst = wire.AppendBytes(wire.AppendBytes(dst, h.CommandNames[i]), layout.String())
+	}
+	return dst
+}
+
+// Platform describes this program's processor and build, as in
+// "linux/amd64 go1.26.0 example.com/game@v1.2.0".
+func Platform() string { return platform() }
+
+var platform = sync.OnceValue(func() string {
+	words := []string{runtime.GOOS + "/" + runtime.GOARCH, runtime.Version()}
+	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Path != "" {
+		// In a checkout, the go command puts the commit and "+dirty" in the version.
+		words = append(words, build.Main.Path+"@"+build.Main.Version)
+	}
+	return strings.Join(words, " ")
+})

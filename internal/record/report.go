@@ -1,0 +1,69 @@
+package record
+
+import (
+	"bytes"
+
+	"github.com/framelock-go/framelock/internal/digest"
+	"github.com/framelock-go/framelock/internal/inputlog"
+	"github.com/framelock-go/framelock/internal/wire"
+	"github.com/framelock-go/framelock/match"
+	"github.com/framelock-go/framelock/snapshot"
+)
+
+// Report is the evidence of one desync. Its file is a short replay that leads up to the desync,
+// with both sides' states.
+type Report struct {
+	Header
+
+	Frame, LastAgreed int64 // as in match.Desync
+	InputsDiffer      bool
+	Odd               []match.Peer
+	Sides             []Side // the writer's first
+
+	Before   []byte // the writer's state at FirstRow; nil if it is not held, and then there are no Rows
+	FirstRow int64
+	Rows     []inputlog.Row // those that lead from Before to Frame
+}
+
+// Side is one peer's part in a desync.
+type Side struct {
+	Peer     match.Peer
+	Platform string
+	State    []byte // at the report's frame; nil if it never came
+}
+
+// Append appends the report's file. A state over match.MaxState is left out.
+func (r Report) Append(dst []byte) []byte {
+	out := bytes.NewBuffer(dst)
+	w := newWriter(out, reportSignature, &r.Header)
+	w.begin(desyncBlock)
+	w.buf = wire.AppendBool(wire.AppendCount(wire.AppendCount(w.buf, r.Frame), r.LastAgreed+1), r.InputsDiffer)
+	w.buf = wire.AppendCount(w.buf, len(r.Odd))
+	for _, peer := range r.Odd {
+		w.buf = appendPeer(w.buf, peer)
+	}
+	var ours snapshot.Hash
+	for i, side := range r.Sides {
+		if i == 0 && side.State != nil {
+			ours = digest.Sum(side.State)
+		}
+		w.begin(sideBlock)
+		w.buf = appendOptionalState(wire.AppendBytes(appendPeer(w.buf, side.Peer), side.Platform), storable(side.State))
+	}
+	if storable(r.Before) != nil {
+		w.KeyFrame(r.FirstRow, r.Before)
+		for i := range r.Rows {
+			w.Frame(&r.Rows[i], snapshot.Hash{}, false)
+		}
+	}
+	w.frame = r.Frame
+	w.End(false, ours)
+	return out.Bytes()
+}
+
+func storable(state []byte) []byte {
+	if len(state) > match.MaxState {
+		return nil
+	}
+	return state
+}
