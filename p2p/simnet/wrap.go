@@ -2,6 +2,7 @@ package simnet
 
 import (
 	"errors"
+	"math"
 	"sync"
 	"time"
 
@@ -14,7 +15,7 @@ const maxHeld = 8192
 // Wrapper is a real transport with faults added. It is safe for use by several goroutines.
 //
 // It has no goroutine of its own: held packets move on during Send and Receive, so a delay is
-// rounded up to the game's next Update, and outgoing packets still held when the game stops are lost.
+// rounded up to the game's next Update.
 type Wrapper struct {
 	mu      sync.Mutex
 	inner   match.Transport
@@ -90,6 +91,14 @@ func (w *Wrapper) Receive(buf []byte) (n int, from match.Peer, err error) {
 		w.in.carry(w.seed, from, w.Self(), now, w.scratch[:n])
 	}
 	return 0, 0, err
+}
+
+// Flush sends the outgoing packets that are still held, at once. Call it between closing a session
+// and closing its transport, so that the goodbye is not lost.
+func (w *Wrapper) Flush() error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.flush(math.MaxInt64)
 }
 
 func (w *Wrapper) flush(now time.Duration) error {

@@ -53,3 +53,13 @@ func TestAWrapperPassesOnTheEndOfItsTransport(t *testing.T) {
 	_, _, err := a.Receive(make([]byte, 8))
 	assert.ErrorContains(t, err, "closed")
 }
+
+func TestFlushSendsWhatIsStillHeld(t *testing.T) {
+	net := network(t, 1, simnet.Faults{})
+	a, b := simnet.Wrap(net.Transport(0), 1), net.Transport(1)
+	require.NoError(t, a.SetFaults(simnet.Faults{Delay: time.Hour}, simnet.Faults{}))
+	send(t, a, 1, 7, 4)
+	assert.Empty(t, drain(t, b))
+	require.NoError(t, a.Flush())
+	assert.Equal(t, []int{7}, drain(t, b))
+}
