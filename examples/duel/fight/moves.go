@@ -44,8 +44,9 @@ func (a Action) Move() (Move, bool) {
 // Box is a hit box or a hurt box. The zero one overlaps no other, as none reaches below the floor.
 type Box = fixedpoint.Box
 
-func box(left, bottom, right, top fixedpoint.Fixed) Box {
-	return Box{Min: Vec{X: left * px, Y: bottom * px}, Max: Vec{X: right * px, Y: top * px}}
+func box(left, bottom, right, top int) Box {
+	at := func(x, y int) Vec { return Vec{X: fixedpoint.FromInt(x), Y: fixedpoint.FromInt(y)} }
+	return Box{Min: at(left, bottom), Max: at(right, top)}
 }
 
 func place(b Box, pos Vec, facing int8) Box {
