@@ -1,0 +1,68 @@
+// Package browsertest plays an example's page in headless Chromium, with real keys and a real mouse.
+// Any error on a tab's console fails the test.
+//
+// Such tests build the wasm, so they go behind the build tag slow. Name them TestPage…, which is how
+// CI finds them. With -shots DIR they save their screenshots.
+package browsertest
+
+import (
+	"context"
+	"flag"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+	"github.com/stretchr/testify/require"
+
+	"github.com/framelock-go/framelock/examples/internal/need"
+	"github.com/framelock-go/framelock/examples/internal/site"
+)
+
+var shots = flag.String("shots", "", "save the pages' screenshots in this `folder`")
+
+// Browser is a Chromium, and a server on loopback with one page.
+type Browser struct {
+	URL string // of the page
+
+	t   *testing.T
+	ctx context.Context
+}
+
+// Start serves the page and starts a browser, both until the test ends.
+func Start(t *testing.T, page site.Page) *Browser {
+	options := append(chromedp.DefaultExecAllocatorOptions[:],
+		chromedp.ExecPath(findChromium(t)), chromedp.DisableGPU,
+		chromedp.Flag("no-sandbox", os.Geteuid() == 0), // it refuses to start as root otherwise
+		chromedp.Flag("disable-quic", true),
+		chromedp.Flag("disable-component-update", true),
+		chromedp.Flag("mute-audio", true),
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
+		chromedp.Flag("allow-loopback-in-peer-connection", true),
+		chromedp.Flag("disable-features", "WebRtcHideLocalIpsWithMdns,Translate"),
+	)
+	handler, closeSignaling, err := page.Handler(t.Context())
+	require.NoError(t, err)
+	server := httptest.NewServer(handler)
+	allocator, stopAllocator := chromedp.NewExecAllocator(context.Background(), options...)
+	ctx, stopBrowser := chromedp.NewContext(allocator)
+	t.Cleanup(func() {
+		stopBrowser()
+		stopAllocator()
+		_ = closeSignaling()
+		server.Close()
+	})
+	require.NoError(t, chromedp.Do(ctx))
+	return &Browser{URL: server.URL + "/", t: t, ctx: ctx}
+}
+
+func findChromium(t *testing.T) string {
+	for _, name := range []string{os.Getenv("CHROMIUM"), "chromium", "chromium-browser", "google-chrome"} {
+		if path, err := exec.LookPath(name); err == nil {
+			return path
+		}
+	}
+	need.Lacking(t, "Chromium: put it on PATH, or name it in $CHROMIUM")
+	return ""
+}
