@@ -71,7 +71,9 @@ func (r *Room) greeting() (protocol.Hello, *protocol.Resume) {
 	if r.view.ID == "" || (hello.Quick != "" && !started) {
 		return hello, nil
 	}
-	hello.Room, hello.Code, hello.NewCode, hello.Quick, hello.Resume = r.view.Name, r.view.Code, false, "", true
+	if hello.Resume = true; hello.NewCode {
+		hello.Code, hello.NewCode = r.view.Code, false
+	}
 	resume := &protocol.Resume{Self: r.self, Room: r.view.Outline()}
 	resume.Room.Started = started
 	return hello, resume

@@ -76,7 +76,7 @@ func (c *client) enter(in *instance, hello protocol.Hello) (*room, error) {
 		if err != nil {
 			return nil, err
 		}
-		if e.resume = message.Resume; e.resume == nil || hello.NewCode || hello.Quick != "" || e.resume.Room.Check() != nil {
+		if e.resume = message.Resume; e.resume == nil || hello.NewCode || e.resume.Room.Name != hello.Room || e.resume.Room.Check() != nil {
 			return nil, protocol.Refuse(protocol.BadRequest, "a client that resumes must name its room and send its outline")
 		}
 	}

@@ -41,14 +41,13 @@ type ICEServer = protocol.ICEServer
 
 // Request describes a client that asks to enter.
 type Request struct {
-	// The room, as in p2p.Config. All three are empty for a client that asks for a new code.
-	// A client that reconnects to a room with a code names the Code.
+	// The room, as in p2p.Config. All three are empty for a client that asks for a new code, and
+	// one that reconnects to that room names its Code.
 	Room, Code, Quick string
 
 	Watcher, Hub bool
 	Ticket       string     // p2p.Config.Ticket
 	Addr         netip.Addr // the client's, behind any trusted proxy
-	Host         string     // the name by which the client reached the server, without the port
 }
 
 // Limits bound what clients can ask of one instance. A zero field takes its value from

@@ -13,6 +13,9 @@ func (in *instance) place(ctx context.Context, c *client, e entry) (*room, error
 	switch {
 	case e.hello.NewCode:
 		return in.enterNewCode(ctx, c, e)
+	case e.hello.Quick != "" && e.resume != nil:
+		// The ID is a secret of the room's members, so a key opens no room but its own.
+		e.hello.Code, e.resume.Room.Started = e.resume.Room.Code, true
 	case e.hello.Quick != "":
 		return in.enterQuick(ctx, c, e)
 	}

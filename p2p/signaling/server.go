@@ -193,7 +193,7 @@ func (s *Server) newClient(in *instance, socket *websocket.Conn, r *http.Request
 		request: Request{
 			Room: hello.Room, Code: hello.Code, Quick: hello.Quick,
 			Watcher: hello.Role == protocol.Watcher, Hub: hello.Role.IsHub(),
-			Ticket: hello.Ticket, Addr: clientAddr(r, s.config.Proxies), Host: hostname(r),
+			Ticket: hello.Ticket, Addr: clientAddr(r, s.config.Proxies),
 		},
 	}
 	c.ctx, c.hangUp = context.WithCancel(s.ctx)

@@ -223,7 +223,7 @@ func (r *Room) Check() error {
 		return err
 	}
 	const half = 1 << 30 // leaves the counters room to grow
-	if !validID(r.ID) || r.Capacity == 0 || r.Next < match.Peer(r.Size) || r.Next > half || r.Round < 0 || r.Round > half {
+	if !validID(r.ID) || (r.Name == "" && !validCode(r.Code)) || r.Capacity == 0 || r.Next < match.Peer(r.Size) || r.Next > half || r.Round < 0 || r.Round > half {
 		return errors.New("the room's header is out of range")
 	}
 	for i, m := range r.Members {

@@ -1,0 +1,168 @@
+package relay
+
+import (
+	"errors"
+	"math/rand/v2"
+	"net"
+	"net/netip"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/pion/turn/v5"
+	"golang.org/x/time/rate"
+)
+
+var (
+	errUDPOnly = errors.New("the relay sends only UDP, from ports of its own choosing, in the family of its public address")
+	errQuota   = errors.New("over the limit of allocations")
+)
+
+// allocator makes the sockets through which the relay sends, and holds them to the limits.
+type allocator struct {
+	config                  Config
+	bound                   netip.Addr
+	bytes, dropped, refused atomic.Int64
+
+	mu     sync.Mutex
+	ports  map[uint16]bool
+	owners map[string]int
+}
+
+func newAllocator(config Config, bound netip.Addr) *allocator {
+	return &allocator{config: config, bound: bound, ports: map[uint16]bool{}, owners: map[string]int{}}
+}
+
+// permit decides on a target's address. The relay's own passes, for links relayed at both ends.
+func (a *allocator) permit(_ net.Addr, ip net.IP) bool {
+	addr, _ := netip.AddrFromSlice(ip)
+	addr = addr.Unmap()
+	return isPublic(addr) || addr == a.config.PublicIP || within(a.config.Allow, addr)
+}
+
+// reaches narrows permit to a port: on its own machine the relay reaches only its allocations.
+func (a *allocator) reaches(target netip.AddrPort) bool {
+	if addr := target.Addr().Unmap(); addr != a.config.PublicIP || within(a.config.Allow, addr) {
+		return true
+	}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.ports[target.Port()]
+}
+
+func (a *allocator) hasRoom(owner string) bool {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.hasRoomLocked(owner)
+}
+
+func (a *allocator) hasRoomLocked(owner string) bool {
+	room := len(a.ports) < a.config.Allocations && a.owners[owner] < a.config.AllocationsPerAddress
+	if !room {
+		a.refused.Add(1)
+	}
+	return room
+}
+
+func (a *allocator) Validate() error { return nil }
+
+func (a *allocator) AllocatePacketConn(request turn.AllocateListenerConfig) (net.PacketConn, net.Addr, error) {
+	if request.RequestedPort != 0 || (request.Network == "udp4") != a.config.PublicIP.Is4() {
+		return nil, nil, errUDPOnly
+	}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if !a.hasRoomLocked(request.UserID) {
+		return nil, nil, errQuota
+	}
+	conn, err := a.listen(request.Network)
+	if err != nil {
+		return nil, nil, err
+	}
+	port := conn.LocalAddr().(*net.UDPAddr).AddrPort().Port()
+	a.ports[port] = true
+	a.owners[request.UserID]++
+	return &allocation{
+		PacketConn: conn,
+		allocator:  a,
+		budget:     rate.NewLimiter(rate.Limit(a.config.Bandwidth), max(a.config.Bandwidth, 1500)),
+		release:    sync.OnceFunc(func() { a.release(port, request.UserID) }),
+	}, net.UDPAddrFromAddrPort(netip.AddrPortFrom(a.config.PublicIP, port)), nil
+}
+
+// listen takes the first free port from a random place in the range.
+func (a *allocator) listen(network string) (conn net.PacketConn, err error) {
+	local := net.UDPAddr{}
+	if !a.bound.IsUnspecified() {
+		local.IP = a.bound.AsSlice()
+	}
+	count := int(a.config.MaxPort-a.config.MinPort) + 1
+	for i, first := 0, rand.N(count); i < count; i++ {
+		local.Port = int(a.config.MinPort) + (first+i)%count
+		if conn, err = net.ListenUDP(network, &local); err == nil {
+			return conn, nil
+		}
+	}
+	return nil, err
+}
+
+func (a *allocator) release(port uint16, owner string) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	delete(a.ports, port)
+	if a.owners[owner]--; a.owners[owner] == 0 {
+		delete(a.owners, owner)
+	}
+}
+
+func (a *allocator) AllocateListener(turn.AllocateListenerConfig) (net.Listener, net.Addr, error) {
+	return nil, nil, errUDPOnly
+}
+
+func (a *allocator) AllocateConn(turn.AllocateConnConfig) (net.Conn, error) { return nil, errUDPOnly }
+
+func (a *allocator) stats() Stats {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return Stats{Allocations: len(a.ports), Bytes: a.bytes.Load(), Dropped: a.dropped.Load(), Refused: a.refused.Load()}
+}
+
+// allocation is one client's socket on the relay. What it will not carry it drops, as a network would.
+type allocation struct {
+	net.PacketConn
+	allocator *allocator
+	budget    *rate.Limiter
+	release   func()
+}
+
+func (c *allocation) carries(size int, allowed bool) bool {
+	if !allowed || !c.budget.AllowN(time.Now(), size) {
+		c.allocator.dropped.Add(1)
+		return false
+	}
+	c.allocator.bytes.Add(int64(size))
+	return true
+}
+
+func (c *allocation) WriteTo(packet []byte, to net.Addr) (int, error) {
+	target, ok := to.(*net.UDPAddr)
+	if !c.carries(len(packet), ok && c.allocator.reaches(target.AddrPort())) {
+		return len(packet), nil
+	}
+	return c.PacketConn.WriteTo(packet, to)
+}
+
+// ReadFrom takes nothing from where it could not answer, so that ICE never settles on such a path.
+func (c *allocation) ReadFrom(buf []byte) (int, net.Addr, error) {
+	for {
+		n, from, err := c.PacketConn.ReadFrom(buf)
+		if err != nil || c.carries(n, c.allocator.reaches(from.(*net.UDPAddr).AddrPort())) {
+			return n, from, err
+		}
+	}
+}
+
+func (c *allocation) Close() error {
+	c.release()
+	return c.PacketConn.Close()
+}

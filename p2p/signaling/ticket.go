@@ -1,0 +1,70 @@
+package signaling
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/golang-jwt/jwt/v5"
+)
+
+const minSecret = 16
+
+// Tickets signs and checks the tickets that let a client in: a game's login service signs one, the
+// game puts it in p2p.Config.Ticket, and the server has [Tickets.Admit] as its Config.Admit.
+//
+// A ticket is a JWT signed with HS256, so a service in any language can make one. It needs the
+// claim "exp", and may have "room" and "watch", as in [Ticket].
+type Tickets struct{ secret []byte }
+
+// Ticket is what a signed ticket allows.
+type Ticket struct {
+	Expires time.Time // it is checked on each reconnection too, so let it outlast the match
+	Room    string    // if set, only the room with this name, code or quick match key
+	Watch   bool      // only as a watcher
+}
+
+type ticketClaims struct {
+	jwt.RegisteredClaims
+	Room  string `json:"room,omitempty"`
+	Watch bool   `json:"watch,omitempty"`
+}
+
+// NewTickets takes the secret that the signer and the server share, of 16 bytes or more.
+func NewTickets(secret string) (*Tickets, error) {
+	if len(secret) < minSecret {
+		return nil, fmt.Errorf("signaling: the ticket secret has %d bytes; use %d or more random ones", len(secret), minSecret)
+	}
+	return &Tickets{secret: []byte(secret)}, nil
+}
+
+// Sign returns the ticket as a string.
+func (t *Tickets) Sign(ticket Ticket) (string, error) {
+	if ticket.Expires.IsZero() {
+		return "", errors.New("signaling: a ticket needs a time at which it Expires")
+	}
+	claims := ticketClaims{Room: ticket.Room, Watch: ticket.Watch}
+	claims.ExpiresAt = jwt.NewNumericDate(ticket.Expires)
+	return jwt.NewWithClaims(jwt.SigningMethodHS256, claims).SignedString(t.secret)
+}
+
+// Admit lets in a client whose ticket allows what it asks for.
+func (t *Tickets) Admit(_ context.Context, request Request) error {
+	if request.Ticket == "" {
+		return errors.New("this server needs a Ticket")
+	}
+	var claims ticketClaims
+	_, err := jwt.ParseWithClaims(request.Ticket, &claims, func(*jwt.Token) (any, error) { return t.secret, nil },
+		jwt.WithValidMethods([]string{"HS256"}), jwt.WithExpirationRequired())
+	switch {
+	case err != nil:
+		return fmt.Errorf("the ticket is not valid: %w", err)
+	case claims.Room != "" && claims.Room != cmp.Or(request.Room, request.Quick, request.Code):
+		return fmt.Errorf("the ticket is for the room %q", claims.Room)
+	case claims.Watch && !request.Watcher:
+		return errors.New("the ticket is for a watcher")
+	}
+	return nil
+}
