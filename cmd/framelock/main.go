@@ -12,6 +12,7 @@ import (
 type commands struct {
 	Version kong.VersionFlag `help:"Print the version."`
 	Vet     vetCommand       `cmd:"" help:"Check a game for what would break determinism."`
+	Serve   serveCommand     `cmd:"" help:"Run the server where peers meet, with STUN and TURN."`
 }
 
 func main() {
