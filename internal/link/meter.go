@@ -1,0 +1,81 @@
+package link
+
+import "time"
+
+// stampUnit makes a 16-bit stamp wrap after 17 seconds.
+const stampUnit = 1 << 18 * time.Nanosecond
+
+func stamp(now time.Duration) uint16 { return uint16(now / stampUnit) }
+
+// Meter measures the round trip and the loss of a link.
+type Meter struct {
+	RoundTrip time.Duration // with the wait for each side's next Update
+	Jitter    time.Duration // the round trip's mean deviation
+	LossOut   float64       // as the peer reports it
+
+	samples int
+	sample  time.Duration // the newest, if not yet folded in
+	pending bool
+
+	theirStamp uint16
+	stampAt    time.Duration
+
+	expected, received int
+}
+
+// echo returns the peer's last stamp, moved on by the time that it has waited here.
+func (m *Meter) echo(now time.Duration) (uint16, bool) {
+	held := now - m.stampAt
+	return m.theirStamp + uint16((held+stampUnit/2)/stampUnit), held < 4*time.Second
+}
+
+func (m *Meter) heardStamp(now time.Duration, theirs uint16) { m.theirStamp, m.stampAt = theirs, now }
+
+// heardEcho notes a round trip. Only the last of an Update counts, since after a hitch the earlier
+// ones have merely waited in the queue.
+func (m *Meter) heardEcho(now time.Duration, echo uint16) {
+	m.sample, m.pending = time.Duration(max(0, int16(stamp(now)-echo)))*stampUnit, true
+}
+
+func (m *Meter) fold() {
+	if !m.pending {
+		return
+	}
+	m.pending = false
+	if m.samples++; m.samples == 1 {
+		m.RoundTrip = m.sample
+		return
+	}
+	// The packets that sat out an outage say nothing of the link after it.
+	off := min(m.sample-m.RoundTrip, m.RoundTrip/2+50*time.Millisecond)
+	weight := time.Duration(min(m.samples, 12))
+	m.RoundTrip += off / weight
+	m.Jitter += (off.Abs() - m.Jitter) / weight
+}
+
+// arrived counts a packet that moved the newest sequence number on by gap, 0 for a late one. An
+// outage counts as a short burst: no repetition would have bridged it.
+func (m *Meter) arrived(gap int64) {
+	m.expected += int(min(gap, 8))
+	m.received++
+	if m.expected >= 256 {
+		m.expected, m.received = m.expected/2, (m.received+1)/2
+	}
+}
+
+func (m *Meter) lossIn() float64 {
+	return float64(max(0, m.expected-m.received)) / float64(max(m.expected, 16))
+}
+
+// Loss returns the share of packets lost in the worse direction.
+func (m *Meter) Loss() float64 { return max(m.lossIn(), m.LossOut) }
+
+// Copies returns how many packets must carry something for all of them to be lost with less than
+// the given chance, up to limit.
+func Copies(loss, chance float64, limit int) int {
+	copies := 1
+	for all := loss; all > chance && copies < limit; all *= loss {
+		copies++
+	}
+	return copies
+}

@@ -1,0 +1,130 @@
+package wire
+
+import (
+	"encoding/binary"
+	"hash/crc32"
+)
+
+// Version is the version of the wire protocol.
+const Version = 1
+
+// A packet's first byte. Below 0x80 it is a tick packet's flags.
+const (
+	KindHello   = 0xF0
+	KindBulk    = 0xF1
+	KindBulkAck = 0xF2
+	KindGoodbye = 0xF3
+)
+
+const sealSize = 4
+
+var castagnoli = crc32.MakeTable(crc32.Castagnoli)
+
+// Key returns the key that seals packets from one session to another.
+func Key(sender, receiver uint64) uint32 { return uint32(Mix(Mix(0, sender), receiver)) }
+
+// Mix folds a word into a running value. For any one word it is a bijection, so two running values
+// that differ stay different while they are given the same words.
+func Mix(running, word uint64) uint64 {
+	x := (running ^ word) + 0x9E3779B97F4A7C15
+	x = (x ^ x>>30) * 0xBF58476D1CE4E5B9
+	x = (x ^ x>>27) * 0x94D049BB133111EB
+	return x ^ x>>31
+}
+
+// Seal appends a checksum that depends on the key. It keeps out damaged packets and those of other
+// sessions, but not forged ones: the transport vouches for the sender.
+func Seal(packet []byte, key uint32) []byte {
+	return binary.LittleEndian.AppendUint32(packet, crc32.Update(key, castagnoli, packet))
+}
+
+// Unseal returns the packet without its checksum, if it was sealed with the key.
+func Unseal(packet []byte, key uint32) (body []byte, ok bool) {
+	n := len(packet) - sealSize
+	if n < 1 {
+		return nil, false
+	}
+	return packet[:n], crc32.Update(key, castagnoli, packet[:n]) == binary.LittleEndian.Uint32(packet[n:])
+}
+
+// Expand returns the number nearest to near whose low bits are those given.
+func Expand(low uint16, bits uint, near int64) int64 {
+	return near + (int64(low)-near)<<(64-bits)>>(64-bits)
+}
+
+// Hello opens a link. Each side names its nonce and repeats the other's.
+type Hello struct {
+	Guest       bool // the sender may enter a running match
+	Nonce       uint64
+	Heard       uint64 // the receiver's nonce, or 0 if not known yet
+	Stamp, Echo uint16 // Echo counts only with Heard
+}
+
+// AppendVersion appends the four bytes that begin a hello in every version of the protocol. Alone,
+// they answer a hello of another version.
+func AppendVersion(dst []byte) []byte { return append(dst, KindHello, 'F', 'L', Version) }
+
+// VersionOf returns the version that a hello or a bare answer names.
+func VersionOf(packet []byte) (version int, bare, ok bool) {
+	if len(packet) < 4 || packet[0] != KindHello || packet[1] != 'F' || packet[2] != 'L' {
+		return 0, false, false
+	}
+	bare = len(packet) == 4+sealSize
+	_, ok = Unseal(packet, 0)
+	return int(packet[3]), bare, ok
+}
+
+// Append appends the hello, unsealed. Its key is 0.
+func (h Hello) Append(dst []byte) []byte {
+	dst = AppendBool(AppendVersion(dst), h.Guest)
+	dst = binary.LittleEndian.AppendUint64(dst, h.Nonce)
+	dst = binary.LittleEndian.AppendUint64(dst, h.Heard)
+	dst = binary.LittleEndian.AppendUint16(dst, h.Stamp)
+	return binary.LittleEndian.AppendUint16(dst, h.Echo)
+}
+
+// ParseHello reads a sealed packet for which VersionOf gave this version.
+func ParseHello(packet []byte) (Hello, bool) {
+	r := NewReader(packet)
+	r.Take(4)
+	h := Hello{Guest: r.Bool(), Nonce: r.Uint64(), Heard: r.Uint64(), Stamp: r.Uint16(), Echo: r.Uint16()}
+	r.Take(sealSize)
+	return h, r.Done() && h.Nonce != 0
+}
+
+// Reason is why a link was closed.
+type Reason byte
+
+// The reasons of a goodbye.
+const (
+	Left     Reason = iota // the sender closed its session or is done with this link
+	Failed                 // the sender's game panicked
+	Mismatch               // the set-ups differ
+	Desync                 // the match ended on a desync at Frame
+	Dropped                // the sender goes on without the receiver
+	Refused                // the receiver may not join or watch
+)
+
+// MaxText is the longest reason, in bytes, that a peer may give for anything.
+const MaxText = 400
+
+// Goodbye closes a link.
+type Goodbye struct {
+	Reason Reason
+	Frame  int64
+	Text   string
+}
+
+// Append appends the goodbye, unsealed.
+func (g Goodbye) Append(dst []byte) []byte {
+	dst = AppendCount(append(dst, KindGoodbye, byte(g.Reason)), g.Frame)
+	return AppendBytes(dst, Clip(g.Text))
+}
+
+// ParseGoodbye reads an unsealed goodbye.
+func ParseGoodbye(body []byte) (Goodbye, bool) {
+	r := NewReader(body)
+	r.Byte()
+	g := Goodbye{Reason: Reason(r.Int(int(Refused))), Frame: r.Frame(), Text: r.Line()}
+	return g, r.Done()
+}
