@@ -1,0 +1,65 @@
+package clock
+
+import "math"
+
+// maxBend is the most that steering changes the speed by. A player does not notice it.
+const maxBend = 0.04
+
+// Lead is how many frames this clock is ahead of where it should be, smoothed.
+type Lead struct {
+	Frames float64
+	Known  bool
+}
+
+// Sample takes one measurement.
+func (l *Lead) Sample(frames float64) {
+	if !l.Known {
+		l.Frames, l.Known = frames, true
+	}
+	l.Frames += (frames - l.Frames) / 4
+}
+
+// Yield keeps equals together: whoever is ahead slows down, and nobody speeds up.
+type Yield struct {
+	active bool
+	drift  float64 // how much faster this machine's clock has proved to be
+}
+
+// Slow returns the share of speed to give up, with the lead as it is after some more frames.
+//
+// Two loops that both step whole frames can be half a frame apart with nothing to gain from
+// trading places, so less than that wakes nothing. Once awake it also learns a steady drift, and
+// then holds the mean lead at zero instead of at the edge of that dead zone.
+func (y *Yield) Slow(lead, frames float64) float64 {
+	if lead > 0.7 {
+		y.active = true
+	}
+	if !y.active {
+		return 0
+	}
+	if math.Abs(lead) < 2 {
+		y.drift = min(maxBend*3/4, y.drift+lead*frames*1e-4)
+	}
+	if y.drift < 0 || lead < -2 {
+		*y = Yield{}
+		return 0
+	}
+	return max(0, min(maxBend, y.drift+lead*0.02))
+}
+
+// jumpFrom is the lead, in frames, that would take too long to bend away.
+const jumpFrom = 6
+
+// Follow steers toward another peer's clock, faster or slower, after some more frames have passed.
+// The lead is from the exact position, so it is kept up to date between samples.
+func (c *Clock) Follow(lead *Lead, frames float64) {
+	lead.Frames -= c.Slow * frames
+	if math.Abs(lead.Frames) > max(jumpFrom, float64(c.perSecond)/10) {
+		c.Shift(-lead.Frames)
+		*lead = Lead{}
+	}
+	c.Slow = 0
+	if beyond := math.Abs(lead.Frames) - 0.25; beyond > 0 {
+		c.Slow = math.Copysign(min(maxBend, beyond*0.02), lead.Frames)
+	}
+}

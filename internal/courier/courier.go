@@ -1,0 +1,208 @@
+// Package courier carries rows over one link: a peer's own inputs to the others, and final rows to
+// whoever follows. A row is coded as its change from the one before, so one that repeats is empty.
+// Large bodies go by the bulk stream, ahead of their row if the sender has time.
+package courier
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/framelock-go/framelock/internal/inputlog"
+	"github.com/framelock-go/framelock/internal/link"
+	"github.com/framelock-go/framelock/internal/wire"
+	"github.com/framelock-go/framelock/match"
+)
+
+// The bulk messages that a courier sends, and must be given through TakeBulk.
+const (
+	Body    link.Kind = 1
+	Discard link.Kind = 2
+)
+
+const (
+	maxHeldBytes = 2 << 20
+	maxItems     = 1 << 15
+	maxKind      = 1 << 16
+)
+
+// Outcome is what became of a message.
+type Outcome int
+
+// The outcomes.
+const (
+	Taken     Outcome = iota
+	Later             // leave it in the stream, and offer it again
+	Malformed         // no honest peer sends it
+)
+
+// parcel is a large body, numbered in the order of the link's bulk stream.
+type parcel struct {
+	number int64
+	body   []byte
+	end    int64 // at the sender: the bulk stream's length after it
+}
+
+// Courier is both directions of one link.
+type Courier struct {
+	link *link.Link
+
+	lastSent, lastRead []byte // cells
+	change, message    []byte
+
+	ahead, held    []parcel
+	sent, received int64 // parcels
+	heldBytes      int
+}
+
+// New returns a courier for the link.
+func New(l *link.Link) Courier { return Courier{link: l} }
+
+// RestartSending makes the next row sent the first of a new run.
+func (c *Courier) RestartSending() { c.lastSent = c.lastSent[:0] }
+
+// RestartReading makes the next row read the first of a new run.
+func (c *Courier) RestartReading() { c.lastRead = c.lastRead[:0] }
+
+// Send sends the next row of the run.
+func (c *Courier) Send(row *inputlog.Row) {
+	if len(row.Items) == 0 && bytes.Equal(row.Cells, c.lastSent) {
+		c.link.Urgent.Write(link.Frame, nil)
+		return
+	}
+	c.change = append(c.change[:0], row.Cells...)
+	xor(c.change, c.lastSent)
+	c.lastSent = append(c.lastSent[:0], row.Cells...)
+	c.message = c.Append(c.message[:0], &inputlog.Row{Cells: c.change, Items: row.Items})
+	c.link.Urgent.Write(link.Frame, c.message)
+}
+
+// Read takes the next row of the run. The row's cells have their length already.
+func (c *Courier) Read(payload []byte, row *inputlog.Row) Outcome {
+	if len(payload) == 0 {
+		row.ClearItems()
+		clear(row.Cells[copy(row.Cells, c.lastRead):])
+		return Taken
+	}
+	r := wire.NewReader(payload)
+	if outcome := c.Parse(&r, row); outcome != Taken {
+		return outcome
+	}
+	xor(row.Cells, c.lastRead)
+	c.lastRead = append(c.lastRead[:0], row.Cells...)
+	return Taken
+}
+
+func xor(dst, with []byte) {
+	for i, b := range with[:min(len(dst), len(with))] {
+		dst[i] ^= b
+	}
+}
+
+// Append encodes a row that stands alone, for the caller to send on this link.
+func (c *Courier) Append(dst []byte, row *inputlog.Row) []byte {
+	dst = wire.AppendSparse(dst, row.Cells)
+	for _, item := range row.Items {
+		dst = wire.AppendCount(wire.AppendCount(dst, item.Kind), item.Player)
+		if !item.Large() {
+			dst = wire.AppendBytes(append(dst, 0), item.Body)
+			continue
+		}
+		i := c.ship(item.Body)
+		dst = wire.AppendCount(dst, c.ahead[i].number)
+		c.ahead = slices.Delete(c.ahead, i, i+1)
+	}
+	return dst
+}
+
+// Parse reads what Append wrote, to the end of r.
+func (c *Courier) Parse(r *wire.Reader, row *inputlog.Row) Outcome {
+	r.Sparse(row.Cells)
+	row.ClearItems()
+	var used []int64
+	for r.Len() > 0 {
+		item := inputlog.Item{Kind: inputlog.Kind(r.Int(maxKind)), Player: r.Int(match.MaxPlayers - 1)}
+		number := r.Frame()
+		switch i := c.find(number); {
+		case number == 0:
+			item.Body = slices.Clone(r.Bytes(inputlog.MaxInline))
+		case number > c.received:
+			return Later
+		case i < 0 || slices.Contains(used, number):
+			return Malformed
+		default:
+			item.Body, used = c.held[i].body, append(used, number)
+		}
+		if row.Items = append(row.Items, item); len(row.Items) > maxItems {
+			return Malformed
+		}
+	}
+	if !r.OK() {
+		return Malformed
+	}
+	for _, number := range used {
+		c.release(number)
+	}
+	return Taken
+}
+
+// SendAhead starts a large body on its way, once, and reports whether the peer holds it yet.
+func (c *Courier) SendAhead(body []byte) bool {
+	i := c.ship(body)
+	return c.link.Bulk.Delivered(c.ahead[i].end)
+}
+
+// Recall tells the peer that a body sent ahead, if it was, will get no row.
+func (c *Courier) Recall(body []byte) {
+	if i := c.findAhead(body); i >= 0 {
+		c.link.Bulk.Write(Discard, wire.AppendCount(nil, c.ahead[i].number))
+		c.ahead = slices.Delete(c.ahead, i, i+1)
+	}
+}
+
+func (c *Courier) ship(body []byte) int {
+	if i := c.findAhead(body); i >= 0 {
+		return i
+	}
+	c.link.Bulk.Write(Body, body)
+	c.sent++
+	c.ahead = append(c.ahead, parcel{number: c.sent, body: body, end: c.link.Bulk.Written()})
+	return len(c.ahead) - 1
+}
+
+func (c *Courier) findAhead(body []byte) int {
+	return slices.IndexFunc(c.ahead, func(p parcel) bool { return &p.body[0] == &body[0] })
+}
+
+// TakeBulk takes a Body or a Discard.
+func (c *Courier) TakeBulk(kind link.Kind, payload []byte) Outcome {
+	if kind == Discard {
+		r := wire.NewReader(payload)
+		if number := r.Frame(); !r.Done() || !c.release(number) {
+			return Malformed
+		}
+		return Taken
+	}
+	if len(payload) <= inputlog.MaxInline {
+		return Malformed
+	}
+	if c.heldBytes >= maxHeldBytes {
+		return Later
+	}
+	c.received++
+	c.held = append(c.held, parcel{number: c.received, body: slices.Clone(payload)})
+	c.heldBytes += len(payload)
+	return Taken
+}
+
+func (c *Courier) find(number int64) int {
+	return slices.IndexFunc(c.held, func(p parcel) bool { return p.number == number })
+}
+
+func (c *Courier) release(number int64) bool {
+	i := c.find(number)
+	if i >= 0 {
+		c.heldBytes -= len(c.held[i].body)
+		c.held = slices.Delete(c.held, i, i+1)
+	}
+	return i >= 0
+}

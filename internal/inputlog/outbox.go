@@ -1,0 +1,83 @@
+package inputlog
+
+import "github.com/framelock-go/framelock/internal/ring"
+
+const (
+	// MaxInline is the longest body that travels inside its row. A longer one goes ahead of it.
+	MaxInline = 900
+
+	// MaxQueued and MaxQueuedBytes bound the commands of one peer that are on their way to a frame.
+	MaxQueued      = 1024
+	MaxQueuedBytes = 1 << 20
+
+	refill = 256 // a budget's gain in each frame
+	burst  = 1024
+)
+
+// Large reports whether the item's body goes ahead of its row.
+func (i Item) Large() bool { return len(i.Body) > MaxInline }
+
+// Budget limits how fast one peer's items enter frames, so that nobody's commands crowd out the
+// inputs or fill the others' memory. The zero value is full.
+type Budget struct{ spent int }
+
+// NextFrame adds one frame's allowance.
+func (b *Budget) NextFrame() { b.spent = max(0, b.spent-refill) }
+
+// Open reports whether one more item may enter this frame.
+func (b *Budget) Open() bool { return b.spent < burst }
+
+// Spend counts an item in.
+func (b *Budget) Spend(item Item) {
+	if b.spent += 8; item.Large() {
+		b.spent += len(item.Body) / 16
+	} else {
+		b.spent += len(item.Body)
+	}
+}
+
+// Outbox is one peer's items that wait for a frame, in order.
+type Outbox struct {
+	Budget
+	items ring.Queue[Item]
+
+	// An item counts against the bounds until it is settled, which under an authority is a round
+	// trip after it was taken. So the authority's outbox for a client is never fuller than the
+	// client's own.
+	unsettled ring.Queue[int]
+	bytes     int
+}
+
+// Add queues an item, and reports whether there was room.
+func (o *Outbox) Add(item Item) bool {
+	if o.unsettled.Len() >= MaxQueued || o.bytes+len(item.Body) > MaxQueuedBytes {
+		return false
+	}
+	*o.items.Push() = item
+	*o.unsettled.Push() = len(item.Body)
+	o.bytes += len(item.Body)
+	return true
+}
+
+// Next returns the oldest waiting item, if the budget has room for it in this frame.
+func (o *Outbox) Next() (Item, bool) {
+	if o.items.Len() == 0 || !o.Open() {
+		return Item{}, false
+	}
+	return *o.items.At(0), true
+}
+
+// Take removes the item that Next returned, and charges it to the budget.
+func (o *Outbox) Take() {
+	o.Spend(*o.items.At(0))
+	*o.items.At(0) = Item{}
+	o.items.Pop(1)
+}
+
+// Settle frees the room of the oldest item taken.
+func (o *Outbox) Settle() {
+	if o.unsettled.Len() > o.items.Len() {
+		o.bytes -= *o.unsettled.At(0)
+		o.unsettled.Pop(1)
+	}
+}

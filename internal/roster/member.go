@@ -1,0 +1,75 @@
+package roster
+
+import (
+	"crypto/ed25519"
+	"encoding/binary"
+	"math"
+
+	"github.com/framelock-go/framelock/internal/wire"
+	"github.com/framelock-go/framelock/match"
+)
+
+// Never is the Cut of a member that has not left.
+const Never = math.MaxInt64
+
+// Claim is what a session says of itself when it asks for seats.
+type Claim struct {
+	Seats   []int    // ascending
+	Choices []string // one for each seat
+	Key     []byte   // the public half of its token, or empty
+}
+
+// Append encodes the claim.
+func (c Claim) Append(dst []byte) []byte {
+	dst = wire.AppendCount(wire.AppendBytes(dst, c.Key), len(c.Seats))
+	for i, seat := range c.Seats {
+		dst = wire.AppendBytes(wire.AppendCount(dst, seat), c.Choices[i])
+	}
+	return dst
+}
+
+// ReadClaim reads a claim in a match of that many players.
+func ReadClaim(r *wire.Reader, players int) Claim {
+	c := Claim{Key: []byte(r.Text(ed25519.PublicKeySize))}
+	if len(c.Key) != 0 && len(c.Key) != ed25519.PublicKeySize {
+		r.Fail()
+	}
+	for i := range r.Int(players) {
+		c.Seats, c.Choices = append(c.Seats, r.Int(players-1)), append(c.Choices, r.Text(match.MaxChoice))
+		if i > 0 && c.Seats[i] <= c.Seats[i-1] {
+			r.Fail()
+		}
+	}
+	return c
+}
+
+// Member is one session that holds seats for a run of frames. A peer that comes back is a new member.
+type Member struct {
+	ID    int // counts up in the order of admission
+	Peer  match.Peer
+	Nonce uint64
+	Claim
+
+	Admitted int64 // the row that let it in; -1 for those who started the match
+	From     int64 // its players' first frame
+	Cut      int64 // the first frame that they are absent from again
+}
+
+// Present reports whether the member's players take part in a frame.
+func (m *Member) Present(frame int64) bool { return m.From <= frame && frame < m.Cut }
+
+// Late reports whether the member joined a running match.
+func (m *Member) Late() bool { return m.Admitted >= 0 }
+
+func (m *Member) appendIdentity(dst []byte) []byte {
+	dst = binary.LittleEndian.AppendUint32(dst, uint32(m.Peer))
+	return m.Claim.Append(binary.LittleEndian.AppendUint64(dst, m.Nonce))
+}
+
+func readIdentity(r *wire.Reader, players int) *Member {
+	m := &Member{Peer: match.Peer(r.Uint32()), Nonce: r.Uint64(), Claim: ReadClaim(r, players), Cut: Never}
+	if len(m.Seats) == 0 {
+		r.Fail()
+	}
+	return m
+}

@@ -1,0 +1,180 @@
+// Package roster knows who holds which seat on which frame, and how fast the match runs. All of it
+// follows from the final rows alone, so every peer that holds the same rows holds the same roster.
+package roster
+
+import (
+	"slices"
+
+	"github.com/framelock-go/framelock/internal/inputlog"
+	"github.com/framelock-go/framelock/internal/wire"
+	"github.com/framelock-go/framelock/match"
+)
+
+const (
+	// MaxNotice is the most frames between a member's admission and its first frame.
+	MaxNotice = 4096
+
+	maxID = 1 << 30
+)
+
+// Roster is the members as of some frame, with those who have lately left.
+type Roster struct {
+	members []*Member // by ID
+	players int
+	nextID  int
+	rates   []rate // by frame; the first is in force from before any frame of interest
+}
+
+type rate struct {
+	after     int64 // the row that set it
+	perSecond int
+}
+
+// New returns the roster of a match that starts with these members, and numbers them.
+func New(players, tickRate int, founders []*Member) *Roster {
+	for id, m := range founders {
+		m.ID, m.Admitted, m.From, m.Cut = id, -1, 0, Never
+	}
+	return &Roster{members: founders, players: players, nextID: len(founders), rates: []rate{{-1, tickRate}}}
+}
+
+// Members returns the members by ID, some who have left among them.
+func (ro *Roster) Members() []*Member { return ro.members }
+
+// Known reports whether the rows so far have admitted a member with this ID.
+func (ro *Roster) Known(id int) bool { return id < ro.nextID }
+
+// Find returns the newest member that satisfies the test, or nil.
+func (ro *Roster) Find(test func(*Member) bool) *Member {
+	for _, m := range slices.Backward(ro.members) {
+		if test(m) {
+			return m
+		}
+	}
+	return nil
+}
+
+// Holder returns the member that has a seat or had it last, or nil if the seat is open. A member
+// that left before its first frame never had it.
+func (ro *Roster) Holder(seat int) *Member {
+	return ro.Find(func(m *Member) bool { return (m.From < m.Cut || !m.Late()) && slices.Contains(m.Seats, seat) })
+}
+
+// TickRate returns the frames a second once the rows before a frame have taken effect.
+func (ro *Roster) TickRate(frame int64) int {
+	i := len(ro.rates) - 1
+	for i > 0 && ro.rates[i].after >= frame {
+		i--
+	}
+	return ro.rates[i].perSecond
+}
+
+// AdmitItem asks, in a row, that a session get its seats notice frames later.
+func AdmitItem(peer match.Peer, nonce uint64, claim Claim, notice int) inputlog.Item {
+	m := Member{Peer: peer, Nonce: nonce, Claim: claim}
+	return inputlog.Item{Kind: inputlog.Admit, Body: m.appendIdentity(wire.AppendCount(nil, notice))}
+}
+
+// LeaveItem says, in a row, that this is the first frame without the member.
+func LeaveItem(m *Member) inputlog.Item {
+	return inputlog.Item{Kind: inputlog.Leave, Body: wire.AppendCount(nil, m.ID)}
+}
+
+// RateItem sets, in a row, the frames a second.
+func RateItem(perSecond int) inputlog.Item {
+	return inputlog.Item{Kind: inputlog.Rate, Body: wire.AppendCount(nil, perSecond)}
+}
+
+// ReadRate returns the frames a second of a RateItem, or 0 if it is malformed.
+func ReadRate(item inputlog.Item) int {
+	r := wire.NewReader(item.Body)
+	return r.Int(match.MaxTickRate)
+}
+
+// ReadID reads a member's ID.
+func ReadID(r *wire.Reader) int { return r.Int(maxID) }
+
+// Apply takes the items of the next final row. One that is malformed, or asks for what is taken, is
+// passed over at every peer alike.
+func (ro *Roster) Apply(frame int64, items []inputlog.Item) {
+	for _, item := range items {
+		r := wire.NewReader(item.Body)
+		switch item.Kind {
+		case inputlog.Admit:
+			notice := r.Int(MaxNotice)
+			if m := readIdentity(&r, ro.players); r.Done() && notice > 0 && ro.Free(m.Peer, m.Seats) {
+				m.ID, m.Admitted, m.From = ro.nextID, frame, frame+int64(notice)
+				ro.members, ro.nextID = append(ro.members, m), ro.nextID+1
+			}
+		case inputlog.Leave:
+			id := ReadID(&r)
+			if m := ro.Find(func(m *Member) bool { return m.ID == id && m.Cut == Never }); m != nil && r.Done() {
+				m.Cut = frame
+			}
+		case inputlog.Rate:
+			if perSecond := ReadRate(item); perSecond > 0 {
+				ro.rates = append(ro.rates, rate{frame, perSecond})
+			}
+		}
+	}
+}
+
+// Free reports whether no member is at the peer or in any of the seats.
+func (ro *Roster) Free(peer match.Peer, seats []int) bool {
+	return ro.Find(func(m *Member) bool {
+		return m.Cut == Never && (m.Peer == peer || slices.ContainsFunc(seats, func(seat int) bool {
+			return slices.Contains(m.Seats, seat)
+		}))
+	}) == nil
+}
+
+// Release forgets what no frame from this one on depends on.
+func (ro *Roster) Release(frame int64) {
+	for len(ro.rates) > 1 && ro.rates[1].after < frame {
+		ro.rates = slices.Delete(ro.rates, 0, 1)
+	}
+	past := Roster{members: ro.asOf(frame)}
+	ro.members = slices.DeleteFunc(ro.members, func(m *Member) bool {
+		return m.Cut < frame && !slices.ContainsFunc(m.Seats, func(seat int) bool {
+			holder := past.Holder(seat)
+			return holder == m || holder != nil && holder.From >= frame && holder.ID > m.ID
+		})
+	})
+}
+
+func (ro *Roster) asOf(frame int64) []*Member {
+	return slices.DeleteFunc(slices.Clone(ro.members), func(m *Member) bool { return m.Admitted >= frame })
+}
+
+// Append encodes the roster as it was before the row of a frame.
+func (ro *Roster) Append(dst []byte, frame int64) []byte {
+	members, nextID := ro.asOf(frame), ro.nextID
+	if len(members) < len(ro.members) {
+		nextID = ro.members[len(members)].ID
+	}
+	dst = wire.AppendCount(wire.AppendCount(wire.AppendCount(dst, ro.TickRate(frame)), nextID), len(members))
+	for _, m := range members {
+		dst = wire.AppendCount(wire.AppendCount(wire.AppendCount(m.appendIdentity(dst), m.ID), m.Admitted+1), m.From)
+		if dst = wire.AppendBool(dst, m.Cut < frame); m.Cut < frame {
+			dst = wire.AppendCount(dst, m.Cut)
+		}
+	}
+	return dst
+}
+
+// Read reads what Append wrote.
+func Read(r *wire.Reader, players int) *Roster {
+	ro := &Roster{players: players, rates: []rate{{-1, r.Int(match.MaxTickRate)}}, nextID: ReadID(r)}
+	if ro.rates[0].perSecond == 0 {
+		r.Fail()
+	}
+	for range r.Int(8 * match.MaxPlayers) {
+		m := readIdentity(r, players)
+		m.ID, m.Admitted, m.From = r.Int(ro.nextID-1), r.Frame()-1, r.Frame()
+		if r.Bool() {
+			m.Cut = r.Frame()
+		}
+		ro.members = append(ro.members, m)
+	}
+	return ro
+}
