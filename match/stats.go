@@ -17,7 +17,7 @@ type Stats struct {
 	Stalled    time.Duration // the time spent so
 	WaitingFor []Peer        // who holds up the start or the next frame, now
 
-	LateInputs int64 // this peer's frames that reached the authority after it had closed them
+	Replaced int64 // frames on which the authority used other inputs than this peer's, late or overruled
 
 	PacketsSent, PacketsReceived int64
 	BytesSent, BytesReceived     int64

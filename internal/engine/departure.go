@@ -1,0 +1,164 @@
+package engine
+
+import (
+	"slices"
+
+	"github.com/framelock-go/framelock/internal/courier"
+	"github.com/framelock-go/framelock/internal/inputlog"
+	"github.com/framelock-go/framelock/internal/link"
+	"github.com/framelock-go/framelock/internal/roster"
+	"github.com/framelock-go/framelock/internal/wire"
+	"github.com/framelock-go/framelock/match"
+)
+
+// The survivors of a mesh hold different amounts of a leaver's lane, and one may have confirmed the
+// most. So each stops listening to those it has given up, and reports them with how much it holds.
+// It gives up whomever another reports, and forwards what another lacks. The leavers' lanes are cut
+// at the largest report, once every survivor has reported all of them and those inputs are here.
+
+// departure is a member's part in that agreement.
+type departure struct {
+	gone      bool
+	forwarded map[int]int64 // as a leaver: by survivor, how much of its lane this peer has sent there
+
+	report   []holding // as a survivor: its newest
+	reported int       // which of this peer's reports it has been sent
+}
+
+type holding struct {
+	id  int
+	end int64
+}
+
+func (d *departure) readReport(r *wire.Reader) {
+	d.report = d.report[:0]
+	for r.Len() > 0 && len(d.report) < 8*match.MaxPlayers {
+		d.report = append(d.report, holding{id: roster.ReadID(r), end: r.Frame()})
+	}
+}
+
+func (d *departure) holds(leaver *fellow) (end int64, reported bool) {
+	i := slices.IndexFunc(d.report, func(h holding) bool { return h.id == leaver.ID })
+	if i < 0 {
+		return 0, false
+	}
+	return d.report[i].end, true
+}
+
+// giveUp stops listening to a member, for good.
+func (m *mesh) giveUp(f *fellow, why string) {
+	if f.gone {
+		return
+	}
+	f.gone, f.forwarded = true, map[int]int64{}
+	m.reports++
+	for _, r := range m.remotes {
+		if r.Peer == f.Peer && r.Nonce == f.Nonce {
+			m.expel(r, why)
+			r.held, r.comparing = false, false
+		}
+	}
+}
+
+func (f *fellow) undecided() bool { return f.gone && f.cut == roster.Never }
+
+func (m *mesh) undecided() bool { return slices.ContainsFunc(m.fellows, (*fellow).undecided) }
+
+func (f *fellow) reachable() bool { return !f.gone && f.opening && !f.remote.Closed() }
+
+// tell sends a message to every survivor.
+func (m *mesh) tell(kind link.Kind, payload []byte) {
+	for _, f := range m.fellows {
+		if f.reachable() {
+			f.remote.Urgent.Write(kind, payload)
+		}
+	}
+}
+
+func (m *mesh) agreeOnDepartures() {
+	for _, f := range m.fellows {
+		for i := 0; i < len(f.report) && !f.gone; i++ {
+			// A member that no row has admitted here yet is given up once one has.
+			if leaver := m.fellowByID(f.report[i].id); leaver != nil && leaver != f {
+				m.giveUp(leaver, "the others gave it up")
+			}
+		}
+	}
+	if !slices.ContainsFunc(m.fellows, func(f *fellow) bool { return f.gone }) {
+		return
+	}
+	for _, f := range m.fellows {
+		if f.reachable() {
+			m.report(f)
+		}
+	}
+	if m.undecided() && !slices.ContainsFunc(m.fellows, func(f *fellow) bool { return !f.gone && m.owesReport(f) }) {
+		m.decide()
+	}
+}
+
+// report brings a survivor up to date: this peer's report if it has changed, and the leavers' inputs
+// that the survivor lacks.
+func (m *mesh) report(to *fellow) {
+	r := to.remote
+	if to.reported != m.reports {
+		var report []byte
+		for _, leaver := range m.fellows {
+			if leaver.gone {
+				report = wire.AppendCount(wire.AppendCount(report, leaver.ID), leaver.rows.End())
+			}
+		}
+		to.reported = m.reports
+		r.Urgent.Write(msgReport, report)
+	}
+	for _, leaver := range m.fellows {
+		end, reported := to.holds(leaver)
+		if !leaver.gone || !reported {
+			continue
+		}
+		for frame := max(end, leaver.forwarded[to.ID], leaver.rows.Start()); frame < leaver.rows.End(); frame++ {
+			head := wire.AppendCount(wire.AppendCount(wire.AppendCount(nil, leaver.ID), frame), len(leaver.Seats))
+			r.Urgent.Write(msgForward, r.rows.Append(head, leaver.rows.At(frame)))
+			leaver.forwarded[to.ID] = frame + 1
+		}
+	}
+}
+
+func (m *mesh) takeForward(r *remote, reader *wire.Reader) courier.Outcome {
+	leaver, frame := m.fellowByID(roster.ReadID(reader)), reader.Frame()
+	width := m.schema.width(reader.Int(match.MaxPlayers))
+	parse := func(row *inputlog.Row) courier.Outcome { return r.rows.Parse(reader, row) }
+	if leaver != nil && leaver.undecided() && frame == leaver.rows.End() {
+		return m.extendLane(r, leaver.lane, false, parse)
+	}
+	return parse(&inputlog.Row{Cells: make([]byte, width)}) // another survivor was quicker
+}
+
+// owesReport reports whether a survivor has yet to name a leaver, or to forward what it named.
+func (m *mesh) owesReport(f *fellow) bool {
+	return slices.ContainsFunc(m.fellows, func(leaver *fellow) bool {
+		end, reported := f.holds(leaver)
+		return leaver.undecided() && (!reported || end > leaver.rows.End())
+	})
+}
+
+// decide cuts the leavers' lanes where they end here, which by now is the largest report.
+func (m *mesh) decide() {
+	for _, leaver := range m.fellows {
+		if leaver.undecided() {
+			leaver.cut, m.play.guess.changed = leaver.rows.End(), true
+		}
+	}
+	for _, f := range m.fellows {
+		f.owedSince, f.stuckSince = m.now, m.now
+	}
+}
+
+// forgetLeavers drops those whose departure every survivor has confirmed.
+func (m *mesh) forgetLeavers() {
+	past := func(l *lane) bool { return l.Cut < m.play.agreed }
+	if slices.ContainsFunc(m.play.guess.lanes, past) {
+		m.play.guess.lanes = slices.DeleteFunc(m.play.guess.lanes, past)
+		m.fellows = slices.DeleteFunc(m.fellows, func(f *fellow) bool { return past(f.lane) })
+	}
+}

@@ -1,0 +1,302 @@
+package engine
+
+import (
+	"encoding/binary"
+	"fmt"
+	"slices"
+	"time"
+
+	"lukechampine.com/blake3"
+
+	"github.com/framelock-go/framelock/internal/check"
+	"github.com/framelock-go/framelock/internal/roster"
+	"github.com/framelock-go/framelock/internal/transfer"
+	"github.com/framelock-go/framelock/internal/wire"
+	"github.com/framelock-go/framelock/match"
+	"github.com/framelock-go/framelock/snapshot"
+)
+
+// moveOnAfter is how long a follower stays with a silent source when there is another to ask.
+const moveOnAfter = 1500 * time.Millisecond
+
+// search is a follower's hold on its source.
+type search struct {
+	candidates []match.Peer // the first is the one to ask; those that said goodbye are out
+	source     *remote
+	welcomed   bool
+	patience
+
+	turnAt time.Duration // when it began to ask the first candidate
+	lostAt time.Duration // when it last heard a source that had welcomed it
+	cause  error         // why the last source was lost
+
+	entry    check.Entry // of the first state
+	received int         // bytes of it, as last told
+}
+
+func hashOf(state []byte) snapshot.Hash { return blake3.Sum256(state) }
+
+// keepSource finds a source, gets the first state from it, and moves on when it fails.
+func (f *follower) keepSource() {
+	if f.source == nil {
+		f.ask()
+	} else {
+		f.attend()
+	}
+	if f.err != nil || f.cfg.watcher || f.cfg.star {
+		return
+	}
+	// A player on its way in needs a link to every member by the time that it is admitted.
+	f.table.Call(f.now, f.candidates...)
+	if f.play != nil {
+		for _, m := range f.play.roster.Members() {
+			if m.Cut == roster.Never && m.Peer != f.cfg.self {
+				f.table.Call(f.now, m.Peer)
+			}
+		}
+	}
+	if f.now > f.cfg.StartTimeout && f.self == nil && f.started && !f.play.finished() && !f.over {
+		f.fail(fmt.Errorf("%w: this peer got no seat within %v", match.ErrTimeout, f.cfg.StartTimeout), wire.Left)
+	}
+}
+
+func (f *follower) ask() {
+	anyone := !f.cfg.watcher && !f.cfg.star
+	i := slices.IndexFunc(f.remotes, func(r *remote) bool {
+		if r.Closed() || r.guest != nil || r.terms == nil || f.now-r.Heard > quietAfter || len(f.candidates) == 0 {
+			return false
+		}
+		return anyone && r.terms.running && slices.Contains(f.candidates, r.Peer) || !anyone && r.Peer == f.candidates[0]
+	})
+	timeout := f.cfg.StartTimeout
+	if f.started {
+		timeout = f.cfg.Timeout
+	}
+	switch {
+	case i >= 0:
+		f.follow(f.remotes[i])
+	case len(f.candidates) == 0 || f.now-f.lostAt > timeout:
+		f.despair(timeout)
+	default:
+		if f.now-f.turnAt > moveOnAfter {
+			f.rotate()
+		}
+		f.table.Call(f.now, f.candidates[0])
+	}
+}
+
+func (f *follower) rotate() {
+	if f.turnAt = f.now; len(f.candidates) > 1 {
+		f.candidates = append(f.candidates[1:], f.candidates[0])
+	}
+}
+
+func (f *follower) follow(r *remote) {
+	founder := !r.terms.running && !f.cfg.watcher && !f.cfg.Join
+	if why := f.mismatch(r, founder); why != "" {
+		// The source sees it too once this peer's terms are there.
+		if r.Urgent.Backlog() == 0 || f.now-f.turnAt > moveOnAfter-quietAfter {
+			f.end(fmt.Errorf("match: %w: %s", match.ErrMismatch, why), wire.Goodbye{Reason: wire.Mismatch, Text: why})
+		}
+		return
+	}
+	f.source, f.welcomed, f.loaded, r.held = r, false, false, true
+	f.patience = patience{owedSince: f.now}
+	var next int64
+	var inputs uint64
+	if p := f.play; f.started {
+		for next, inputs = p.confirmed(), p.ledger.At(p.confirmed()).Inputs; next < p.log.End(); next++ {
+			inputs = check.FoldRow(inputs, p.log.At(next))
+		}
+	}
+	message := binary.LittleEndian.AppendUint64(wire.AppendCount(wire.AppendBool(nil, f.started), next), inputs)
+	r.Urgent.Write(msgAsk, wire.AppendBytes(message, f.cfg.token.Prove(f.table.Nonce(), r.Nonce)))
+}
+
+// despair ends a follower that has no source left, once it has stepped what it holds.
+func (f *follower) despair(waited time.Duration) {
+	if p := f.play; f.started && f.cfg.watcher && p.confirmed() < p.Final() && !p.finished() {
+		p.held = false
+		return
+	}
+	switch {
+	case f.cause != nil:
+		f.fail(f.cause, wire.Left)
+	case f.started:
+		f.fail(fmt.Errorf("%w: no source answered for %v", match.ErrDropped, waited), wire.Left)
+	default:
+		f.fail(fmt.Errorf("%w: peers %v did not answer within %v", match.ErrTimeout, f.candidates, waited), wire.Left)
+	}
+}
+
+// attend watches the source for silence, and takes the first state once it is whole.
+func (f *follower) attend() {
+	r, timeout := f.source, f.cfg.Timeout
+	if r.Closed() {
+		f.outlast()
+		return
+	}
+	if f.owedSince = f.now; !f.started || f.play.held {
+		timeout = max(timeout, f.cfg.StartTimeout)
+	}
+	if f.welcomed && (f.started || r.getting == nil || len(r.getting.Bytes) != f.received) {
+		f.lostAt = r.Heard
+	}
+	deadline := f.wait(&f.patience, r.Peer, r, timeout)
+	if len(f.candidates) > 1 {
+		deadline = min(deadline, max(r.Heard+moveOnAfter+r.RoundTrip, f.extended))
+	}
+	switch {
+	case f.now >= deadline:
+		f.cause = f.sourceError(r.Peer, fmt.Sprintf("it was silent for %v", (f.now-r.Heard).Round(100*time.Millisecond)))
+		if r.Close(wire.Goodbye{Reason: wire.Left}); len(f.candidates) <= 1 {
+			f.candidates = nil
+		}
+	case f.now-f.lostAt > max(timeout, f.cfg.StartTimeout) && f.now > f.extended:
+		f.fail(fmt.Errorf("%w: peer %d did not bring this peer into the match within %v", match.ErrTimeout, r.Peer, f.cfg.StartTimeout), wire.Left)
+	case f.welcomed && !f.started:
+		f.load()
+	}
+}
+
+// outlast goes on after the source's link has closed: to the finish if that is among the rows held,
+// and otherwise to another source.
+func (f *follower) outlast() {
+	r, p := f.source, f.play
+	if f.started && (r.party.inquiry != nil || p.finished() && p.agreed == p.confirmed()) {
+		return
+	}
+	if f.started && f.welcomed && (f.over || len(f.candidates) == 0) && p.agreed < r.hashes.Heard() && !p.finished() {
+		p.held, f.clock.Slow = false, 0
+		if !f.cfg.watcher {
+			f.clock.Shift(max(0, float64(p.log.End()-p.due)-f.clock.Owed()))
+		}
+		return
+	}
+	f.startOver()
+}
+
+func (f *follower) sourceError(peer match.Peer, why string) error {
+	switch {
+	case f.cfg.star && peer == f.cfg.authority:
+		return fmt.Errorf("%w: peer %d: %s", match.ErrAuthorityLost, peer, why)
+	case f.started:
+		return fmt.Errorf("%w: no source is left; the last was peer %d, and %s", match.ErrDropped, peer, why)
+	}
+	return fmt.Errorf("%w: no source is left; the last was peer %d, and %s", match.ErrTimeout, peer, why)
+}
+
+// startOver forgets every link and asks anew, under a new nonce. What is confirmed stays.
+func (f *follower) startOver() {
+	if len(f.candidates) == 0 {
+		f.source = nil
+		f.despair(0)
+		return
+	}
+	nonce, err := f.drawNonce()
+	if err != nil {
+		f.end(err, wire.Goodbye{Reason: wire.Failed})
+		return
+	}
+	for _, r := range f.remotes {
+		if r.guest == nil {
+			r.Close(wire.Goodbye{Reason: wire.Left})
+			r.held, r.comparing = false, false
+		}
+	}
+	f.table.Renew(nonce)
+	if f.source, f.self, f.welcomed, f.over = nil, nil, false, false; !f.started {
+		f.play = nil
+	}
+	f.rotate()
+	f.replan(false)
+}
+
+func (f *follower) lost(r *remote, goodbye wire.Goodbye, theirs bool) {
+	if r != f.source {
+		if theirs && goodbye.Reason == wire.Mismatch && !f.started && slices.Contains(f.candidates, r.Peer) {
+			f.fail(fmt.Errorf("%w: %s", match.ErrMismatch, goodbye.Text), wire.Left)
+		}
+		return
+	}
+	why := goodbye.Text
+	switch {
+	case !theirs:
+		f.cause = fmt.Errorf("%w: peer %d's match was not taken: %s", match.ErrRefused, r.Peer, why)
+		if f.started {
+			f.cause = f.sourceError(r.Peer, why)
+		}
+	case r.party.inquiry != nil && goodbye.Reason != wire.Left:
+		r.party.inquiry.fatal = true
+	case goodbye.Reason == wire.Mismatch:
+		f.fail(fmt.Errorf("%w: %s", match.ErrMismatch, why), wire.Left)
+	case goodbye.Reason == wire.Desync:
+		f.emit(match.Desync{Frame: goodbye.Frame, LastAgreed: goodbye.Frame - 1, Peer: r.Peer})
+		f.end(fmt.Errorf("match: %w: peer %d's match ended on one at frame %d", match.ErrDesync, r.Peer, goodbye.Frame), goodbye)
+	case goodbye.Reason == wire.Dropped && !f.cfg.watcher && !f.cfg.star:
+		return // a join that met a departure is undone, and tried again
+	case goodbye.Reason == wire.Dropped:
+		f.fail(fmt.Errorf("%w by peer %d: %s", match.ErrDropped, r.Peer, why), wire.Left)
+	case goodbye.Reason == wire.Refused:
+		if f.cause = fmt.Errorf("%w: peer %d says: %s", match.ErrRefused, r.Peer, why); !f.cfg.watcher {
+			f.fail(f.cause, wire.Left)
+		}
+	default:
+		f.cause = f.sourceError(r.Peer, "it left")
+	}
+	f.candidates = slices.DeleteFunc(f.candidates, func(peer match.Peer) bool { return peer == r.Peer })
+}
+
+func (f *follower) readWelcome(r *wire.Reader) {
+	source := f.source
+	if !f.started {
+		frame := r.Frame()
+		f.entry = check.Entry{Mark: check.ReadMark(r), Hashed: true}
+		copy(f.entry.Hash[:], r.Take(len(f.entry.Hash)))
+		f.entry.Last = r.Bool()
+		withState := r.Bool()
+		setup := match.Setup{Players: len(f.cfg.Players), Seed: r.Uint64(), Settings: f.cfg.Settings}
+		for range setup.Players {
+			setup.Choices = append(setup.Choices, r.Text(match.MaxChoice))
+		}
+		members := roster.Read(r, setup.Players)
+		if !r.Done() || !withState && frame > 0 {
+			r.Fail()
+			return
+		}
+		f.play, f.counted, f.bytesAhead, f.received = f.newPlay(setup, members, frame), frame, 0, -1
+		f.play.held, f.play.loose, f.play.company = true, true, true
+		if f.findSelf(); withState {
+			source.getting = transfer.Expect(frame, f.schema.stateLimit())
+		}
+	}
+	f.welcomed, f.lostAt, f.cause = true, f.now, nil
+	source.hashes, source.comparing = check.NewComparer(f.play.log.End()-1), f.started
+	source.hashes.Matched = f.play.agreed
+}
+
+// load starts the match here, from the source's state once it is whole, or from Init's.
+func (f *follower) load() {
+	r := f.source
+	var data []byte
+	if t := r.getting; t != nil {
+		if len(t.Bytes) != f.received && t.Total > 0 {
+			f.received = len(t.Bytes)
+			f.emit(match.Receiving{From: r.Peer, Bytes: len(t.Bytes), Total: t.Total})
+		}
+		if !t.Done() {
+			return
+		}
+		if data, r.getting = append([]byte{}, t.Bytes...), nil; hashOf(data) != f.entry.Hash || !f.schema.state.Valid(data) {
+			f.expel(r, "its state does not match the agreed hash")
+			return
+		}
+	}
+	if hash := f.game.Prepare(f.play.setup); data == nil {
+		f.entry = check.First(hash)
+	}
+	r.comparing = true
+	if err := f.start(f.entry, data); err != nil {
+		f.end(fmt.Errorf("match: %w", err), wire.Goodbye{Reason: wire.Failed})
+	}
+}

@@ -1,0 +1,209 @@
+package engine
+
+import (
+	"encoding/binary"
+	"slices"
+	"time"
+
+	"github.com/framelock-go/framelock/internal/check"
+	"github.com/framelock-go/framelock/internal/courier"
+	"github.com/framelock-go/framelock/internal/link"
+	"github.com/framelock-go/framelock/internal/roster"
+	"github.com/framelock-go/framelock/internal/transfer"
+	"github.com/framelock-go/framelock/internal/wire"
+	"github.com/framelock-go/framelock/match"
+)
+
+const (
+	checkEvery = 4 // rows between two hashes in a feed
+
+	// A feed waits while this much is unacknowledged. The rows wait in the log instead, and a
+	// follower that falls off its end is dropped: nobody ever waits for one.
+	feedBacklog     = 32 << 10
+	feedBulkBacklog = 1 << 20
+)
+
+// guest is a peer that follows this one: it gets a state, then the final rows.
+type guest struct {
+	resumes bool   // it has a state already, and the rows before next
+	inputs  uint64 // if it resumes: Mark.Inputs at next
+	proof   []byte
+
+	allowed  bool
+	welcomed bool
+	loaded   bool
+	next     int64 // the row that it gets next
+	overAt   int64 // the urgent stream's length after msgOver; 0 if not sent
+
+	notedAt, recheckAt time.Duration // for a player on its way in
+}
+
+func (c *core) takeFromGuest(r *remote, kind link.Kind, payload []byte) courier.Outcome {
+	reader := wire.NewReader(payload)
+	switch {
+	case kind == msgLoaded && r.guest != nil:
+		r.guest.loaded = true
+	case kind == msgLoaded:
+	case r.guest != nil || r.comparing:
+		return malformed
+	default:
+		r.guest = &guest{resumes: reader.Bool(), next: reader.Frame(), inputs: reader.Uint64(), proof: []byte(reader.Text(64))}
+	}
+	return parsed(&reader)
+}
+
+func (c *core) watchDelay() int64 {
+	if c.cfg.WatchDelay == 0 {
+		return 0
+	}
+	return min(int64(c.clock.Frames(c.cfg.WatchDelay)), maxWatchFrames)
+}
+
+// shown returns the newest state that a guest may know of. Its rows are those that every player holds.
+func (c *core) shown(r *remote) int64 {
+	p := c.play
+	if r.terms.watcher && !(p.finished() && p.agreed == p.confirmed()) {
+		return p.agreed - c.watchDelay()
+	}
+	return p.agreed
+}
+
+// member returns the place that a remote session has in the roster, or nil.
+func (c *core) member(r *remote) *roster.Member {
+	return c.play.roster.Find(func(m *roster.Member) bool { return m.Nonce == r.Nonce && m.Peer == r.Peer })
+}
+
+// serve moves each guest on: judged, welcomed, fed, and if it is a player, admitted.
+func (c *core) serve() {
+	for _, r := range c.remotes {
+		g := r.guest
+		if g == nil || r.Closed() || !g.allowed && !c.judge(r) || !g.welcomed && !c.welcome(r) {
+			continue
+		}
+		if !r.held && !r.terms.watcher {
+			c.sponsor(r)
+		}
+		if !r.Closed() {
+			c.feed(r)
+		}
+	}
+}
+
+// welcome tells a guest where its rows begin, and starts the state on its way if it needs one.
+func (c *core) welcome(r *remote) bool {
+	g, p := r.guest, c.play
+	var message []byte
+	if g.resumes {
+		if g.next > p.confirmed() {
+			return false
+		}
+		if g.next < p.log.Start() {
+			c.expel(r, "it is too far behind")
+			return false
+		}
+		if p.ledger.At(g.next).Inputs != g.inputs {
+			c.refuse(r, "its last source went on with another match")
+			return false
+		}
+	} else {
+		frame, state, ok := c.firstState(r)
+		if !ok {
+			return false
+		}
+		g.next, message = frame, c.appendWelcome(frame, state != nil)
+		if state != nil {
+			r.sending = transfer.Send(&r.Bulk, transfer.State{Frame: frame, Bytes: state})
+		}
+	}
+	g.welcomed, r.comparing, r.Thrifty, r.hashes = true, true, true, check.NewComparer(g.next-1)
+	r.Urgent.Write(msgWelcome, message)
+	c.sendCheck(r)
+	return true
+}
+
+// firstState picks where a guest begins. The state is nil if it is the one that Init leaves.
+func (c *core) firstState(r *remote) (frame int64, state []byte, ok bool) {
+	p := c.play
+	frame = c.lastHashed(c.shown(r))
+	// Those who were expected see the match from its beginning, while that is still held.
+	if expected := r.held || slices.Contains(c.cfg.Watchers, r.Peer); p.log.Start() == 0 && (expected || frame <= 0) {
+		return 0, p.first, true
+	}
+	if frame < c.game.Oldest() {
+		return 0, nil, false // this peer has only just joined, or been repaired
+	}
+	return frame, c.game.Bytes([]byte{}, frame), true
+}
+
+func (c *core) appendWelcome(frame int64, withState bool) []byte {
+	p := c.play
+	entry := p.ledger.At(frame)
+	message := append(entry.Append(wire.AppendCount(nil, frame)), entry.Hash[:]...)
+	message = wire.AppendBool(wire.AppendBool(message, entry.Last), withState)
+	message = binary.LittleEndian.AppendUint64(message, p.setup.Seed)
+	for _, choice := range p.setup.Choices {
+		message = wire.AppendBytes(message, choice)
+	}
+	return p.roster.Append(message, frame)
+}
+
+func (c *core) feed(r *remote) {
+	g, p := r.guest, c.play
+	end := c.shown(r)
+	if !c.cfg.star && !r.terms.watcher {
+		if m := c.member(r); m != nil {
+			end = min(end, m.Admitted+1) // from there it makes the rows itself
+		}
+	}
+	if g.next < p.log.Start() {
+		c.expel(r, "it fell too far behind")
+		return
+	}
+	for g.next < end && r.Urgent.Backlog() < feedBacklog && r.Bulk.Backlog() < feedBulkBacklog {
+		row := p.log.At(g.next)
+		r.rows.Send(row)
+		if g.next++; g.next%checkEvery == 0 || len(row.Items) > 0 || p.ledger.At(g.next).Last {
+			c.sendCheck(r)
+		}
+	}
+}
+
+func (c *core) sendCheck(r *remote) {
+	var short [4]byte
+	binary.LittleEndian.PutUint32(short[:], c.play.ledger.At(r.guest.next).Short())
+	r.Urgent.Write(msgCheck, short[:])
+}
+
+// finishAfter finishes a match that every player holds the end of, once they have been told what
+// they need and the guests have their last rows, or when that has taken too long since *since.
+func (c *core) finishAfter(told bool, since *time.Duration) {
+	if *since == 0 {
+		*since = c.now
+	}
+	for _, r := range c.remotes {
+		g := r.guest
+		if g == nil || !g.welcomed || r.Closed() {
+			continue
+		}
+		if c.feed(r); g.overAt == 0 && g.next >= c.play.confirmed() && !r.Closed() {
+			r.Urgent.Write(msgOver, nil)
+			g.overAt = r.Urgent.Written()
+		}
+		served := g.overAt > 0 && r.Urgent.Delivered(g.overAt) && r.sending == nil && r.Bulk.Backlog() == 0
+		told = told && (served || r.Closed() || c.now-r.Heard > linger)
+	}
+	if told || c.now-*since > 2*linger {
+		c.finish()
+	}
+}
+
+// dropGuest drops the watchers and would-be players at a peer, and reports whether there were any.
+func (c *core) dropGuest(peer match.Peer) (found bool) {
+	for _, r := range c.remotes {
+		if r.Peer == peer && r.guest != nil && !r.held && !r.Closed() {
+			c.expel(r, "its source dropped it")
+			found = true
+		}
+	}
+	return found
+}
