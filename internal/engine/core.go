@@ -84,7 +84,7 @@ func (c *core) init(cfg *settings, s *schema, g game, mode policy.Policy) error 
 	}
 	if cfg.Transport != nil {
 		c.table = link.NewTable(cfg.Transport, nonce, cfg.Join || cfg.watcher)
-		c.table.Welcome = func(_ match.Peer, guest bool) bool { return !c.finished && (guest || !c.terms.running) }
+		c.table.Welcome = func(expected bool) bool { return !c.finished && (expected || !c.terms.running) }
 		c.table.Opened, c.table.OtherVersion = c.opened, c.otherVersion
 	}
 	if cfg.watcher || cfg.star && !cfg.hosts() {

@@ -98,7 +98,7 @@ func (c *core) welcome(r *remote) bool {
 			return false
 		}
 		if g.next < p.log.Start() {
-			c.expel(r, "it is too far behind")
+			c.refuse(r, "it is further behind than this source's rows reach")
 			return false
 		}
 		if p.ledger.At(g.next).Inputs != g.inputs {

@@ -30,8 +30,8 @@ type Counts struct {
 type Table struct {
 	Counts
 
-	// Welcome says whether a peer's hello may open a link.
-	Welcome func(peer match.Peer, guest bool) bool
+	// Welcome says whether a hello may open a link. It is expected if it is a guest's, or an answer.
+	Welcome func(expected bool) bool
 	// Opened is told of each new link, and OtherVersion of each peer that speaks another protocol.
 	Opened       func(*Link)
 	OtherVersion func(peer match.Peer, version int)
@@ -155,7 +155,7 @@ func (t *Table) receiveHello(now time.Duration, from match.Peer, packet []byte) 
 	case slices.ContainsFunc(t.retired, known):
 		return stale
 	case hello.Heard != 0 && hello.Heard != t.nonce, from == t.transport.Self(), from == match.OpenSeat,
-		!t.Welcome(from, hello.Guest), len(t.open) >= maxLinks, t.linksTo(from) >= linksPerPeer:
+		!t.Welcome(hello.Guest || hello.Heard != 0), len(t.open) >= maxLinks, t.linksTo(from) >= linksPerPeer:
 		return foreign
 	case hello.Heard == 0:
 		t.hello(now, from, hello.Nonce, hello.Stamp)
