@@ -92,8 +92,9 @@ func (l *link) onCall(call protocol.Signal) {
 	if l.patient() || (l.working() && call.Restart) || time.Since(l.began) < pingEvery {
 		return
 	}
-	// A restart that has failed is not tried again: the next attempt starts from nothing.
-	l.offer(call.Restart && call.Attempt == l.attempt && !l.pending && l.connection.Load().open())
+	// A restart that has failed is not tried again: the next attempt starts from nothing. So does
+	// the first on a relayed link, since a restart keeps the old relay, which may be what has died.
+	l.offer(call.Restart && call.Attempt == l.attempt && !l.pending && l.connection.Load().open() && !l.relayed.Load())
 }
 
 func (l *link) offer(restart bool) {

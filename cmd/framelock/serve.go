@@ -50,6 +50,18 @@ type serveCommand struct {
 	MaxBandwidth             int           `group:"Limits" default:"2097152" env:"FRAMELOCK_MAX_BANDWIDTH" help:"Bytes a second through one allocation."`
 }
 
+func (*serveCommand) Help() string {
+	return `One port carries signaling, /healthz and /metrics over TCP, and STUN and TURN over UDP and TCP. ` +
+		`Clients need only its URL. SIGTERM stops it cleanly.
+
+Examples:
+
+  framelock serve
+  framelock serve --listen :7350 --public-ip 203.0.113.7
+  framelock serve --listen :443 --tls-cert cert.pem --tls-key key.pem
+  FRAMELOCK_REDIS=redis://localhost:6379 framelock serve`
+}
+
 func (c *serveCommand) Run() error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()

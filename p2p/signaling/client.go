@@ -152,10 +152,27 @@ func (c *client) read() (message protocol.Message, err error) {
 	if message.State != nil {
 		cost = stateCost
 	}
-	if !c.budget.AllowN(time.Now(), min(cost, c.budget.Burst())) {
-		return message, protocol.Refuse(protocol.OverLimit, "the client is over the server's limit of %d messages a second", limits.MessageRate)
+	if refusal := c.spend(cost); refusal != nil {
+		return message, refusal
 	}
 	return message, nil
+}
+
+func (c *client) spend(messages int) *protocol.Refusal {
+	if c.budget.AllowN(time.Now(), min(messages, c.budget.Burst())) {
+		return nil
+	}
+	return protocol.Refuse(protocol.OverLimit, "the client is over the server's limit of %d messages a second", c.server.config.Limits.MessageRate)
+}
+
+// takeControlFrame charges for a WebSocket ping or pong, which read never sees, and reports whether
+// it was within the limit.
+func (c *client) takeControlFrame() bool {
+	refusal := c.spend(1)
+	if refusal != nil {
+		c.refuse(refusal)
+	}
+	return refusal == nil
 }
 
 func (c *client) iceServers() []ICEServer {

@@ -142,16 +142,19 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	defer s.running.Done()
 	hello, subprotocol, helloErr := protocol.ParseHello(headerList(r, "Sec-WebSocket-Protocol"))
+	var c *client
 	socket, err := websocket.Accept(w, r, &websocket.AcceptOptions{
 		Subprotocols:       []string{subprotocol},
 		InsecureSkipVerify: true, // checkOrigin does it, with a refusal that the page can read
+		OnPingReceived:     func(context.Context, []byte) bool { return c.takeControlFrame() },
+		OnPongReceived:     func(context.Context, []byte) { c.takeControlFrame() },
 	})
 	if err != nil {
 		return // Accept has answered
 	}
 	socket.SetReadLimit(-1) // client.read does it, likewise
 	in := s.instance.Load()
-	c := s.newClient(in, socket, r, hello)
+	c = s.newClient(in, socket, r, hello)
 	gateErr := s.gate.enter(c.request.Addr, time.Now())
 	refusal := cmp.Or(gateErr, checkOrigin(r, s.config.Origins), helloErr)
 	if in.ctx.Err() != nil {

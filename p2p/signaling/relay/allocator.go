@@ -13,6 +13,10 @@ import (
 	"golang.org/x/time/rate"
 )
 
+// maxTargets bounds one allocation's permissions and channels. A peer takes 64 candidates from
+// another, and each may need one of both.
+const maxTargets = 256
+
 var (
 	errUDPOnly = errors.New("the relay sends only UDP, from ports of its own choosing, in the family of its public address")
 	errQuota   = errors.New("over the limit of allocations")
@@ -24,20 +28,40 @@ type allocator struct {
 	bound                   netip.Addr
 	bytes, dropped, refused atomic.Int64
 
-	mu     sync.Mutex
-	ports  map[uint16]bool
-	owners map[string]int
+	mu      sync.Mutex
+	ports   map[uint16]bool
+	owners  map[string]int // allocations
+	targets map[string]int // by client's address and port
 }
 
 func newAllocator(config Config, bound netip.Addr) *allocator {
-	return &allocator{config: config, bound: bound, ports: map[uint16]bool{}, owners: map[string]int{}}
+	return &allocator{config: config, bound: bound, ports: map[uint16]bool{}, owners: map[string]int{}, targets: map[string]int{}}
 }
 
 // permit decides on a target's address. The relay's own passes, for links relayed at both ends.
-func (a *allocator) permit(_ net.Addr, ip net.IP) bool {
+func (a *allocator) permit(client net.Addr, ip net.IP) bool {
 	addr, _ := netip.AddrFromSlice(ip)
 	addr = addr.Unmap()
-	return isPublic(addr) || addr == a.config.PublicIP || within(a.config.Allow, addr)
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.targets[client.String()] < maxTargets && (isPublic(addr) || addr == a.config.PublicIP || within(a.config.Allow, addr))
+}
+
+// events counts each client's permissions and channels, of which pion would hold any number.
+func (a *allocator) events() turn.EventHandler {
+	count := func(client net.Addr, change int) {
+		a.mu.Lock()
+		defer a.mu.Unlock()
+		if a.targets[client.String()] += change; a.targets[client.String()] <= 0 {
+			delete(a.targets, client.String())
+		}
+	}
+	return turn.EventHandler{
+		OnPermissionCreated: func(client, _ net.Addr, _, _, _ string, _ net.Addr, _ net.IP) { count(client, 1) },
+		OnPermissionDeleted: func(client, _ net.Addr, _, _, _ string, _ net.Addr, _ net.IP) { count(client, -1) },
+		OnChannelCreated:    func(client, _ net.Addr, _, _, _ string, _, _ net.Addr, _ uint16) { count(client, 1) },
+		OnChannelDeleted:    func(client, _ net.Addr, _, _, _ string, _, _ net.Addr, _ uint16) { count(client, -1) },
+	}
 }
 
 // reaches narrows permit to a port: on its own machine the relay reaches only its allocations.
@@ -83,7 +107,7 @@ func (a *allocator) AllocatePacketConn(request turn.AllocateListenerConfig) (net
 	a.ports[port] = true
 	a.owners[request.UserID]++
 	return &allocation{
-		PacketConn: conn,
+		PacketConn: steady{conn},
 		allocator:  a,
 		budget:     rate.NewLimiter(rate.Limit(a.config.Bandwidth), max(a.config.Bandwidth, 1500)),
 		release:    sync.OnceFunc(func() { a.release(port, request.UserID) }),
@@ -165,4 +189,16 @@ func (c *allocation) ReadFrom(buf []byte) (int, net.Addr, error) {
 func (c *allocation) Close() error {
 	c.release()
 	return c.PacketConn.Close()
+}
+
+// steady reads on after an error, on which pion would end the relay or the allocation for good.
+// Windows reports one for each datagram that is larger than the buffer.
+type steady struct{ net.PacketConn }
+
+func (c steady) ReadFrom(buf []byte) (int, net.Addr, error) {
+	for {
+		if n, from, err := c.PacketConn.ReadFrom(buf); err == nil || errors.Is(err, net.ErrClosed) {
+			return n, from, err
+		}
+	}
 }

@@ -99,8 +99,9 @@ func start(tcp net.Listener, udp net.PacketConn, config Config) (*Server, error)
 		LoggerFactory: quiet,
 		AuthHandler:   turn.LongTermTURNRESTAuthHandler(s.secret, quiet.NewLogger("turn")),
 		QuotaHandler:  func(owner, _ string, _ net.Addr) bool { return s.allocator.hasRoom(owner) },
+		EventHandler:  s.allocator.events(),
 		PacketConnConfigs: []turn.PacketConnConfig{
-			{PacketConn: udp, RelayAddressGenerator: s.allocator, PermissionHandler: s.allocator.permit},
+			{PacketConn: steady{udp}, RelayAddressGenerator: s.allocator, PermissionHandler: s.allocator.permit},
 		},
 		ListenerConfigs: []turn.ListenerConfig{
 			{Listener: s.listener.stun, RelayAddressGenerator: s.allocator, PermissionHandler: s.allocator.permit},
