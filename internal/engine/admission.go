@@ -83,7 +83,8 @@ func (c *core) seatsFor(r *remote) (open bool, why string) {
 func (c *core) sponsor(r *remote) {
 	g, p := r.guest, c.play
 	l, leads := c.role.(leader)
-	if !leads || p.finished() || g.notedAt > 0 && c.now-g.notedAt < renote || c.member(r) != nil {
+	// It acts only on hearing the guest: a process that has died must not unseat its successor.
+	if !leads || r.Heard < c.now || p.finished() || g.notedAt > 0 && c.now-g.notedAt < renote || c.member(r) != nil {
 		return
 	}
 	claim := r.terms.claim

@@ -63,12 +63,12 @@ func (f *follower) take(r *remote, kind link.Kind, payload []byte) courier.Outco
 		return malformed
 	case kind == msgCheck:
 		r.hashes.Hear(f.play.log.End(), reader.Uint32())
+	case kind == msgOver:
+		f.over = true
 	case f.admitted() || !f.started && kind >= msgTestimony:
 		return later
 	case kind == link.Frame:
 		return f.takeRow(payload)
-	case kind == msgOver:
-		f.over = true
 	case kind == msgOverruled:
 		if e := readOverruled(&reader); reader.Done() {
 			if f.emit(e); e.Command && !e.Amended {

@@ -214,6 +214,7 @@ func (m *mesh) takeSeat() bool {
 	} else if all {
 		m.joining = nil
 		m.replan(true)
+		m.supply() // its clock may be past its first frame already
 	}
 	return all && !trouble
 }
@@ -287,7 +288,8 @@ func (m *mesh) steer() {
 		if theirs, ok := r.position(p.due); ok && (!p.stalled || p.loose) {
 			// Half the difference of the delays: what one side's delay buys is shared by both.
 			lead := float64(p.due-theirs) + m.clock.Phase() - m.clock.Frames(r.RoundTrip/2) + float64(m.timing.delay-r.Status.Delay)/2
-			if r.lead.Sample(lead); p.loose {
+			// One who joins jumps to the others' frame, but is not held at a clock that waits for it.
+			if r.lead.Sample(lead); p.loose && (lead < 0 || lead > 2) {
 				m.clock.Shift(-lead)
 				r.lead = clock.Lead{}
 			}

@@ -19,7 +19,8 @@ type remote struct {
 	*link.Link
 	rows  courier.Courier
 	terms *terms // nil until they come
-	held  bool   // the role answers for it: it times its silence, and keeps it past its goodbye
+	since time.Duration
+	held  bool // the role answers for it: it times its silence, and keeps it past its goodbye
 
 	hashes    check.Comparer
 	comparing bool
@@ -34,7 +35,7 @@ type remote struct {
 }
 
 func (c *core) opened(l *link.Link) {
-	c.remotes = append(c.remotes, &remote{Link: l, rows: courier.New(l)})
+	c.remotes = append(c.remotes, &remote{Link: l, rows: courier.New(l), since: c.now})
 	l.Urgent.Write(msgTerms, c.terms.append(nil))
 }
 

@@ -26,7 +26,7 @@ type search struct {
 	welcomed   bool
 	patience
 
-	turnAt time.Duration // when it began to ask the first candidate
+	turnAt time.Duration // when it began to ask
 	lostAt time.Duration // when it last heard a source that had welcomed it
 	cause  error         // why the last source was lost
 
@@ -42,6 +42,9 @@ func (f *follower) keepSource() {
 		f.ask()
 	} else {
 		f.attend()
+	}
+	if f.cfg.watcher && f.source != nil {
+		f.dismissSpares()
 	}
 	if f.err != nil || f.cfg.watcher || f.cfg.star {
 		return
@@ -61,12 +64,14 @@ func (f *follower) keepSource() {
 }
 
 func (f *follower) ask() {
-	anyone := !f.cfg.watcher && !f.cfg.star
+	// The first candidate has a head start, so that a watcher does not burden a player for nothing.
+	asked, joins := f.candidates, !f.cfg.watcher && !f.cfg.star
+	if waited := f.now - f.turnAt; !joins && (waited < quietAfter || waited < moveOnAfter && !f.started) {
+		asked = asked[:min(1, len(asked))]
+	}
 	i := slices.IndexFunc(f.remotes, func(r *remote) bool {
-		if r.Closed() || r.guest != nil || r.terms == nil || f.now-r.Heard > quietAfter || len(f.candidates) == 0 {
-			return false
-		}
-		return anyone && r.terms.running && slices.Contains(f.candidates, r.Peer) || !anyone && r.Peer == f.candidates[0]
+		answers := !r.Closed() && r.guest == nil && r.terms != nil && f.now-r.Heard <= quietAfter
+		return answers && (r.terms.running || !joins) && slices.Contains(asked, r.Peer)
 	})
 	timeout := f.cfg.StartTimeout
 	if f.started {
@@ -78,16 +83,16 @@ func (f *follower) ask() {
 	case len(f.candidates) == 0 || f.now-f.lostAt > timeout:
 		f.despair(timeout)
 	default:
-		if f.now-f.turnAt > moveOnAfter {
-			f.rotate()
-		}
-		f.table.Call(f.now, f.candidates[0])
+		f.table.Call(f.now, asked...)
 	}
 }
 
-func (f *follower) rotate() {
-	if f.turnAt = f.now; len(f.candidates) > 1 {
-		f.candidates = append(f.candidates[1:], f.candidates[0])
+// dismissSpares closes a watcher's links to the candidates that answered second.
+func (f *follower) dismissSpares() {
+	for _, r := range f.remotes {
+		if !r.held && r.guest == nil && f.now-r.since > 2*moveOnAfter && slices.Contains(f.candidates, r.Peer) {
+			r.Close(wire.Goodbye{Reason: wire.Left})
+		}
 	}
 }
 
@@ -95,7 +100,7 @@ func (f *follower) follow(r *remote) {
 	founder := !r.terms.running && !f.cfg.watcher && !f.cfg.Join
 	if why := f.mismatch(r, founder); why != "" {
 		// The source sees it too once this peer's terms are there.
-		if r.Urgent.Backlog() == 0 || f.now-f.turnAt > moveOnAfter-quietAfter {
+		if r.Urgent.Backlog() == 0 || f.now-r.since > linger {
 			f.end(fmt.Errorf("match: %w: %s", match.ErrMismatch, why), wire.Goodbye{Reason: wire.Mismatch, Text: why})
 		}
 		return
@@ -205,10 +210,13 @@ func (f *follower) startOver() {
 		}
 	}
 	f.table.Renew(nonce)
+	if f.turnAt = f.now; f.source != nil && slices.Contains(f.candidates, f.source.Peer) {
+		last := f.source.Peer
+		f.candidates = append(slices.DeleteFunc(f.candidates, func(peer match.Peer) bool { return peer == last }), last)
+	}
 	if f.source, f.self, f.welcomed, f.over = nil, nil, false, false; !f.started {
 		f.play = nil
 	}
-	f.rotate()
 	f.replan(false)
 }
 

@@ -16,6 +16,7 @@ const (
 	linksPerPeer = 4 // a restarted peer has a second link until its first is given up
 	maxRetired   = 256
 	callInterval = 30 * time.Millisecond
+	recallAfter  = 500 * time.Millisecond
 )
 
 // Counts are the totals of a table's traffic.
@@ -63,14 +64,16 @@ func (t *Table) Err() error { return t.err }
 // Renew makes this a new session in the eyes of its peers. All links are closed already.
 func (t *Table) Renew(nonce uint64) { t.nonce, t.retired = nonce, nil }
 
-// Call sends hellos to those of the peers that have no link yet.
+// Call sends hellos to those of the peers that have no link, or only a silent one: its session may
+// have died and been started again.
 func (t *Table) Call(now time.Duration, peers ...match.Peer) {
 	if now-t.calledAt < callInterval && now != t.calledAt {
 		return
 	}
 	t.calledAt = now
 	for _, peer := range peers {
-		if peer != t.transport.Self() && t.linksTo(peer) == 0 {
+		heard := func(l *Link) bool { return l.Peer == peer && now-l.Heard < recallAfter }
+		if peer != t.transport.Self() && !slices.ContainsFunc(t.open, heard) {
 			t.hello(now, peer, 0, 0)
 		}
 	}

@@ -32,6 +32,7 @@ type audit struct {
 	FirstRead int64
 
 	started  bool
+	repaired bool   // frames that were announced and taken back in one Update have yet to show
 	audited  int64  // frames before this one were confirmed before a repair
 	ticks    []Tick // from First, as last stepped
 	rewrote  bool   // a confirmed frame was stepped again in this Update
@@ -113,7 +114,7 @@ func (p *Peer) check(events []match.Event, steps int) {
 		case match.Repaired:
 			if e.Peer == p.ID {
 				p.audited = max(p.audited, p.Confirmed)
-				p.Confirmed = e.Frame
+				p.Confirmed, p.repaired = e.Frame, true
 				p.adopt(state)
 			}
 		case match.Effect:
@@ -133,7 +134,8 @@ func (p *Peer) check(events []match.Event, steps int) {
 	for ; p.Confirmed < confirmed; p.Confirmed++ {
 		p.confirm(p.Confirmed)
 	}
-	p.must(len(p.changes) == 0, "a Left or a Joined does not show in Step")
+	p.must(len(p.changes) == 0 || p.repaired, "a Left or a Joined does not show in Step")
+	p.repaired = p.repaired && len(p.changes) > 0
 	p.must(state.Frame == confirmed || p.Config.Start != nil, "Confirmed gave the state of another frame")
 	p.must(p.Tamper != nil || state.Sum == p.offline.Sum, "the confirmed state differs from an offline run of the confirmed log")
 	p.must(p.Session.Frame()-confirmed <= int64(max(p.Window, 32)), "prediction ran past the window")
