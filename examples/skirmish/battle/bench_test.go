@@ -1,0 +1,71 @@
+package battle
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/framelock-go/framelock/snapshot"
+)
+
+// inAMelee has eight armies mixed in one crowd, so that every unit has an enemy in reach.
+func inAMelee(units int) *table {
+	t := newTable(MaxPlayers, units)
+	t.Units.Clear()
+	share := t.Armies[0].Strength
+	t.Armies[0].Strength, t.Armies[0].Alive = units, 0
+	t.muster(0, t.Field.Hill.Center)
+	t.Armies[0].Strength, t.Armies[0].Alive = share, share
+	for id, u := range t.Units.All() {
+		u.Owner = uint8(id.Slot() % MaxPlayers)
+	}
+	return t
+}
+
+// atTheWall is inThePocket once the army has crowded up to the ends of the wall.
+func atTheWall(units int) *table {
+	t, _ := inThePocket(units)
+	t.run(20)
+	return t
+}
+
+// BenchmarkStepAndHash times each of the 40 frames that follow a scene, and reports the mean and the
+// slowest. Every round plays the same frames, and each frame counts with its best time.
+func BenchmarkStepAndHash(b *testing.B) {
+	codec, err := snapshot.NewCodec[World]()
+	require.NoError(b, err)
+	for _, scene := range []struct {
+		name string
+		set  func(units int) *table
+		busy func(*Unit) bool
+	}{
+		{"fighting", inAMelee, func(u *Unit) bool { return u.Reload > 0 }},
+		{"wall", atTheWall, func(u *Unit) bool { return u.Order == March }},
+	} {
+		for _, units := range []int{1500, 15000} {
+			b.Run(fmt.Sprint(scene.name, "/", units), func(b *testing.B) {
+				best := slices.Repeat([]time.Duration{time.Hour}, 40)
+				var t *table
+				for b.Loop() {
+					t = scene.set(units)
+					for frame := range best {
+						start := time.Now()
+						t.run(1)
+						codec.Hash(&t.World)
+						best[frame] = min(best[frame], time.Since(start))
+					}
+				}
+				require.Greater(b, t.count(scene.busy), units*9/10, "the scene must last")
+				var sum time.Duration
+				for _, d := range best {
+					sum += d
+				}
+				b.ReportMetric(float64(sum)/float64(len(best)), "ns/op")
+				b.ReportMetric(float64(slices.Max(best)), "slowest-ns")
+			})
+		}
+	}
+}
