@@ -1,0 +1,138 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/framelock-go/framelock/examples/duel/fight"
+	"github.com/framelock-go/framelock/examples/internal/loopback"
+	"github.com/framelock-go/framelock/examples/internal/play"
+	"github.com/framelock-go/framelock/match"
+	"github.com/framelock-go/framelock/p2p"
+)
+
+type side = play.Side[fight.World, fight.Pad]
+
+// playMatch plays both sides, or with -server one.
+func playMatch(ctx context.Context, o *options, stdout, stderr io.Writer) (err error) {
+	config := match.Config{
+		TickRate: o.rate, Seed: o.seed, Settings: fight.Settings(o.frames), InputDelay: play.Delay(o.delay),
+		HoldSeats: time.Hour,
+		Admit:     func(match.Peer, bool) bool { return true }, // whoever knows the room may watch
+	}
+	if o.seat != "" {
+		if config.Token, err = keepToken(o.seat); err != nil {
+			return err
+		}
+	}
+	rooms, leave, err := connect(ctx, o, config.Token, stderr)
+	if err != nil {
+		return err
+	}
+	defer leave()
+
+	finishRecording := func() error { return nil }
+	sides, err := takeSides(o, config, rooms)
+	if err != nil {
+		return errors.Join(err, finishRecording())
+	}
+	end, err := runSides(ctx, sides, o.frames, stdout, stderr)
+	if err := errors.Join(err, finishRecording()); err != nil {
+		return err
+	}
+	return play.Agreed(stdout, end)
+}
+
+func connect(ctx context.Context, o *options, token string, stderr io.Writer) (rooms []*p2p.Room, leave func(), err error) {
+	if o.server == "" {
+		return loopback.Mesh(ctx, 2)
+	}
+	fmt.Fprintf(stderr, "joining room %q; it needs two players\n", o.room)
+	config := p2p.Config{URL: o.server, Room: o.room, Size: 2, Token: token}
+	if o.watch {
+		config.Role = p2p.Watcher
+	}
+	room, err := p2p.Join(ctx, config)
+	if err != nil {
+		return nil, nil, err
+	}
+	return []*p2p.Room{room}, func() { _ = room.Close() }, nil
+}
+
+// takeSides makes a session in each room. The first one records, and the last one has the bug.
+func takeSides(o *options, config match.Config, rooms []*p2p.Room) (sides []side, err error) {
+	for i, room := range rooms {
+		game := fight.Game
+		if o.desync > 0 && i == len(rooms)-1 {
+			game = fight.Sabotaged(func(frame int64) bool { return frame == o.desync })
+		}
+		config.Players, config.Join = room.Peers(), room.Late()
+		if o.watch {
+			config.Watchers = []match.Peer{room.Self()}
+		}
+		if config.Transport, err = o.link.Over(room, o.seed); err != nil {
+			return nil, err
+		}
+		session, err := play.New(o.mode, game, config)
+		if err != nil {
+			return nil, err
+		}
+		sides = append(sides, side{Name: fmt.Sprintf("peer %d", room.Self()), Session: session, Read: o.pads()})
+		config.Record = nil
+	}
+	return sides, nil
+}
+
+// runSides plays the match, showing the first side's view of it, and then says how it went.
+func runSides(ctx context.Context, sides []side, frames int64, stdout, stderr io.Writer) (match.Finished, error) {
+	screen := newTerminal(stdout, frames)
+	notes := make([]minutes, len(sides))
+	for i := range sides {
+		sides[i].After = func(events []match.Event) {
+			notes[i].take(events)
+			if i == 0 {
+				screen.show(sides[0].Session, events)
+			}
+		}
+	}
+	end, err := play.Together(ctx, sides...)
+	for i, side := range sides {
+		if side.Session.Frame() >= 0 {
+			fmt.Fprintln(stderr, side.Summary())
+		}
+		if desync := notes[i].desync; desync != nil {
+			err = errors.Join(err, saveReport(side.Name, desync, stderr))
+		}
+	}
+	if err != nil {
+		return end, err
+	}
+	for _, left := range notes[0].absent {
+		if left != nil {
+			return end, fmt.Errorf("player %d left at frame %d and did not come back, so there is nobody to agree with", left.Player, left.Frame)
+		}
+	}
+	return end, nil
+}
+
+// minutes are the events that matter once the match is over.
+type minutes struct {
+	desync *match.Desync
+	absent [2]*match.Left
+}
+
+func (m *minutes) take(events []match.Event) {
+	for _, event := range events {
+		switch e := event.(type) {
+		case match.Desync:
+			m.desync = &e
+		case match.Left:
+			m.absent[e.Player] = &e
+		case match.Joined:
+			m.absent[e.Player] = nil
+		}
+	}
+}
