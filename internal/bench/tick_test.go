@@ -1,0 +1,121 @@
+package bench
+
+import (
+	"fmt"
+	"math"
+	"runtime"
+	"testing"
+	"time"
+	"unsafe"
+
+	"lukechampine.com/blake3"
+
+	"github.com/framelock-go/framelock/match"
+)
+
+var sink [32]byte
+
+// plainHash returns the time of one Sum256 of the bytes.
+func plainHash(data []byte) time.Duration {
+	times := max(1, mib/len(data))
+	start := spent()
+	for range times {
+		sink = blake3.Sum256(data)
+	}
+	return (spent() - start) / time.Duration(times)
+}
+
+// measure takes turns between a round of ticks and a round of plain hashes, on one core, and reports
+// the fastest of each. The time that the game has added to stepping, if given, is left out.
+func measure[S any](b *testing.B, game match.Game[S, pad], v variant, size int, stepping *time.Duration) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	round := 960 // whole periods of the pads, of the packets' sections and of HashEvery
+	if size > 64*kib {
+		round = 240
+	}
+	if stepping == nil {
+		stepping = new(time.Duration)
+	} else if size > 64*kib {
+		round = 32
+	}
+	t, data := newTable(b, game, v), make([]byte, size)
+	stir(data, 1)
+	t.play(max(round, 120))
+
+	tick, hash, ticks, before := time.Duration(math.MaxInt64), time.Duration(math.MaxInt64), 0, t.total()
+	plainHash(data)
+	for b.Loop() {
+		start := spent() - *stepping
+		t.play(round)
+		tick = min(tick, (spent()-*stepping-start)/time.Duration(round*t.peers))
+		hash = min(hash, plainHash(data), plainHash(data))
+		ticks += round
+	}
+	each := t.since(before, ticks)
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(float64(tick), "ns/tick")
+	b.ReportMetric(float64(hash), "ns/hash")
+	b.ReportMetric(float64(tick)/float64(hash), "hashes/tick")
+	b.ReportMetric(each.frames+each.rolledBack, "steps/tick")
+	b.ReportMetric(each.packets, "packets/tick")
+	b.ReportMetric(each.bytes, "B/tick")
+}
+
+func sizeName(size int) string {
+	if size >= mib {
+		return fmt.Sprintf("%dMiB", size/mib)
+	}
+	return fmt.Sprintf("%dKiB", size/kib)
+}
+
+func runW[S any](b *testing.B, v variant) {
+	size := int(unsafe.Sizeof(*new(S)))
+	b.Run(sizeName(size), func(b *testing.B) { measure(b, gameW[S](), v, size, nil) })
+}
+
+func runSizesOfW(b *testing.B, v variant) {
+	runW[[kib]byte](b, v)
+	runW[[4 * kib]byte](b, v)
+	runW[[16 * kib]byte](b, v)
+	runW[[64 * kib]byte](b, v)
+	runW[[256 * kib]byte](b, v)
+	runW[[mib]byte](b, v)
+	runW[[4 * mib]byte](b, v)
+	runW[[16 * mib]byte](b, v)
+}
+
+// BenchmarkW is workload W, with every frame hashed.
+func BenchmarkW(b *testing.B) { runSizesOfW(b, variant{}) }
+
+// BenchmarkEvery60th is workload W, with every 60th frame hashed.
+func BenchmarkEvery60th(b *testing.B) { runSizesOfW(b, variant{hashEvery: 60}) }
+
+func runChurn[S any](b *testing.B) {
+	size := int(unsafe.Sizeof(*new(S)))
+	b.Run(sizeName(size), func(b *testing.B) {
+		var stepping time.Duration
+		measure(b, gameOfChurn[S](&stepping), variant{}, size, &stepping)
+	})
+}
+
+// BenchmarkWholeState is workload W with a step that changes all of the state, less the steps.
+func BenchmarkWholeState(b *testing.B) {
+	runChurn[[64 * kib]byte](b)
+	runChurn[[256 * kib]byte](b)
+	runChurn[[mib]byte](b)
+	runChurn[[4 * mib]byte](b)
+	runChurn[[16 * mib]byte](b)
+}
+
+// BenchmarkVariants is workload W with one thing changed.
+func BenchmarkVariants(b *testing.B) {
+	for _, peers := range []int{4, 8} {
+		b.Run(fmt.Sprint(peers, "peers"), func(b *testing.B) { runW[[4 * kib]byte](b, variant{peers: peers}) })
+	}
+	b.Run("lockstep", func(b *testing.B) { runW[[4 * kib]byte](b, variant{lockstep: true}) })
+	b.Run("recording", func(b *testing.B) { runW[[4 * kib]byte](b, variant{record: new(counter)}) })
+	for _, size := range []int{4 * kib, mib} {
+		b.Run("slice/"+sizeName(size), func(b *testing.B) { measure(b, sliceW(size), variant{}, size, nil) })
+		b.Run("padded/"+sizeName(size), func(b *testing.B) { measure(b, paddedW(size), variant{}, size, nil) })
+	}
+}
