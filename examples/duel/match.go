@@ -18,22 +18,28 @@ type side = play.Side[fight.World, fight.Pad]
 
 // playMatch plays both sides, or with -server one.
 func playMatch(ctx context.Context, o *options, stdout, stderr io.Writer) (err error) {
-	config := match.Config{
-		TickRate: o.rate, Seed: o.seed, Settings: fight.Settings(o.frames), InputDelay: play.Delay(o.delay),
-		HoldSeats: time.Hour,
-		Admit:     func(match.Peer, bool) bool { return true }, // whoever knows the room may watch
-	}
+	var token string
 	if o.seat != "" {
-		if config.Token, err = keepToken(o.seat); err != nil {
+		if token, err = keepToken(o.seat); err != nil {
 			return err
 		}
 	}
-	rooms, leave, err := connect(ctx, o, config.Token, stderr)
+	rooms, leave, err := connect(ctx, o, token, stderr)
 	if err != nil {
 		return err
 	}
 	defer leave()
+	if o.watch {
+		if err := o.parse(playersTerms(rooms[0])); err != nil {
+			return err
+		}
+	}
 
+	config := match.Config{
+		TickRate: o.rate, Seed: o.seed, Settings: fight.Settings(o.frames), InputDelay: play.Delay(o.delay),
+		Token: token, HoldSeats: time.Hour,
+		Admit: func(match.Peer, bool) bool { return true }, // whoever knows the room may watch
+	}
 	finishRecording := func() error { return nil }
 	sides, err := takeSides(o, config, rooms)
 	if err != nil {
@@ -51,7 +57,7 @@ func connect(ctx context.Context, o *options, token string, stderr io.Writer) (r
 		return loopback.Mesh(ctx, 2)
 	}
 	fmt.Fprintf(stderr, "joining room %q; it needs two players\n", o.room)
-	config := p2p.Config{URL: o.server, Room: o.room, Size: 2, Token: token}
+	config := p2p.Config{URL: o.server, Room: o.room, Size: 2, Token: token, Profile: p2p.Profile{Settings: o.terms.String()}}
 	if o.watch {
 		config.Role = p2p.Watcher
 	}
@@ -60,6 +66,16 @@ func connect(ctx context.Context, o *options, token string, stderr io.Writer) (r
 		return nil, nil, err
 	}
 	return []*p2p.Room{room}, func() { _ = room.Close() }, nil
+}
+
+// playersTerms returns what the players told the room, so that a watcher need not know their flags.
+func playersTerms(room *p2p.Room) string {
+	for _, member := range room.Members() {
+		if member.Role == p2p.Player {
+			return member.Profile.Settings
+		}
+	}
+	return ""
 }
 
 // takeSides makes a session in each room. The first one records, and the last one has the bug.

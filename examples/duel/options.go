@@ -19,12 +19,31 @@ import (
 const about = `Duel plays a fighting game between two bots, over real WebRTC data channels, and prints the
 hash that both peers agree on. With -web, you play it in a browser.`
 
+// terms are the flags that must be equal at both sides.
+type terms struct {
+	mode   play.Mode
+	frames int64
+	rate   int
+	seed   uint64
+}
+
+const termsFormat = "-mode %s -frames %d -rate %d -seed %d"
+
+func (t terms) String() string { return fmt.Sprintf(termsFormat, t.mode, t.frames, t.rate, t.seed) }
+
+func (t *terms) parse(text string) error {
+	_, err := fmt.Sscanf(text, termsFormat, &t.mode, &t.frames, &t.rate, &t.seed)
+	if err != nil || t.frames < 1 {
+		return fmt.Errorf("the players in this room are not two duel commands: their settings are %q", text)
+	}
+	return nil
+}
+
 type options struct {
-	mode           play.Mode
+	terms
 	link           play.Link
-	frames, desync int64
-	rate, delay    int
-	seed           uint64
+	desync         int64
+	delay          int
 	inputs         string
 	record, replay string
 
@@ -38,7 +57,7 @@ type options struct {
 }
 
 func parseOptions(args []string, stderr io.Writer) (*options, error) {
-	o := &options{mode: play.Rollback}
+	o := &options{terms: terms{mode: play.Rollback}}
 	flags := flag.NewFlagSet("duel", flag.ContinueOnError)
 	flags.Var(&o.mode, "mode", "the `mode`: rollback or lockstep")
 	flags.Int64Var(&o.frames, "frames", 600, "play exactly `N` frames, round after round; with -inputs, the whole file unless given")
@@ -50,7 +69,7 @@ func parseOptions(args []string, stderr io.Writer) (*options, error) {
 	flags.Int64Var(&o.desync, "desync", 0, "make one peer go wrong at frame `N`")
 	flags.StringVar(&o.server, "server", "", "be one side only, and meet the other on the signaling server at this `URL`")
 	flags.StringVar(&o.room, "room", "duel", "with -server: the room's `name`")
-	flags.BoolVar(&o.watch, "watch", false, "with -server: watch the match, from any moment")
+	flags.BoolVar(&o.watch, "watch", false, "with -server: watch the match from any moment, at the players' -mode, -frames, -rate and -seed")
 	flags.StringVar(&o.seat, "seat", "", "with -server: keep this side's token in a `file`, so that the same command takes the seat back")
 	flags.BoolVar(&o.web, "web", false, "serve the game to browsers")
 	flags.StringVar(&o.listen, "listen", site.DefaultListen, "with -web: the `address` to serve on")
