@@ -25,6 +25,7 @@ func (c *core) header() record.Header {
 	h := record.Header{
 		Game: s.name, Mode: s.mode, Setup: c.play.setup, TickRate: c.clock.Rate(), HashEvery: c.cfg.HashEvery,
 		State: s.state.Layout(), Input: s.input.Layout(), CommandNames: s.commandNames,
+		Loaded: c.play.first != nil || c.play.log.Start() > 0,
 	}
 	for _, command := range s.commands {
 		h.Commands = append(h.Commands, command.Layout())
@@ -71,7 +72,7 @@ func (c *core) recordUpTo(frame int64) {
 func (c *core) recordRepair(frame int64, peer match.Peer, state []byte) {
 	if r := &c.recorder; r.writer != nil {
 		c.recordUpTo(frame)
-		r.writer.Repair(r.frame, peer, state)
+		r.writer.Repair(min(frame, r.frame), peer, state)
 	}
 }
 
@@ -80,7 +81,9 @@ func (c *core) endRecording() {
 	if r.writer == nil {
 		return
 	}
-	c.recordUpTo(c.play.confirmed())
+	if c.recordUpTo(c.play.confirmed()); !r.writer.HasKeyFrame() {
+		c.recordKeyFrame() // so that the result can be read without the game
+	}
 	r.writer.End(c.finished, hashOf(c.game.Bytes(r.state[:0], r.frame)))
 	c.checkRecording()
 	r.writer = nil
@@ -110,8 +113,11 @@ func (c *core) differences(ours []byte, theirs *transfer.State, last bool) []sna
 func (c *core) report(e match.Desync, f *finding) []byte {
 	p := c.play
 	report := record.Report{
-		Header: c.header(), Frame: e.Frame, LastAgreed: e.LastAgreed, InputsDiffer: e.InputsDiffer, Odd: e.Odd, FirstRow: e.Frame,
-		Sides: []record.Side{{Peer: c.cfg.self, Platform: record.Platform(), State: f.ours}, {Peer: e.Peer}},
+		Header: c.header(),
+		Desync: record.Desync{
+			Frame: e.Frame, LastAgreed: e.LastAgreed, InputsDiffer: e.InputsDiffer, Odd: e.Odd,
+			Sides: [2]record.Side{{Peer: c.cfg.self, Platform: record.Platform(), State: f.ours}, {Peer: e.Peer}},
+		},
 	}
 	if theirs := f.evidence(); theirs != nil && c.schema.state.Valid(theirs.Bytes) {
 		report.Sides[1].Platform, report.Sides[1].State = theirs.Platform, theirs.Bytes

@@ -8,7 +8,9 @@ package record
 import (
 	"encoding/binary"
 	"hash/crc32"
+	"slices"
 
+	"github.com/framelock-go/framelock/internal/plan"
 	"github.com/framelock-go/framelock/internal/wire"
 	"github.com/framelock-go/framelock/match"
 	"github.com/framelock-go/framelock/snapshot"
@@ -23,6 +25,12 @@ const (
 
 	// MaxBlock is the longest body of a block: room for a state of match.MaxState without zeros.
 	MaxBlock = match.MaxState + match.MaxState/4
+
+	// maxHeader is the longest body of a header, whose layouts take far more memory than text.
+	maxHeader = 2 << 20
+
+	// maxItems is the most items in one frame: twice what the engine lets a full match send.
+	maxItems = 1 << 16
 )
 
 // Each signature is followed by the version, in two bytes.
@@ -73,6 +81,16 @@ func seal(block []byte) {
 // A real compressor would cost the game a frame at each key frame.
 func appendState(dst, state []byte) []byte {
 	return wire.AppendSparse(wire.AppendCount(dst, len(state)), state)
+}
+
+// readState expands what appendState wrote, and holds it against its layout.
+func readState(r *wire.Reader, layout plan.Layout, dst []byte) []byte {
+	size := r.Int(match.MaxState)
+	state := slices.Grow(dst[:0], size+1)[:size] // not nil, even for a state of no bytes
+	if r.Sparse(state); r.OK() && layout.Check(state) != nil {
+		r.Fail()
+	}
+	return state
 }
 
 // appendOptionalState tells nil from a state of no bytes.

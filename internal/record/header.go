@@ -18,6 +18,7 @@ type Header struct {
 	Platform            string // of the writer; if empty, it is written as [Platform] gives it
 	Setup               match.Setup
 	TickRate, HashEvery int
+	Loaded              bool // the first state was saved or sent, and need not be what Init leaves
 
 	State, Input plan.Layout
 	Commands     []plan.Layout
@@ -32,7 +33,7 @@ func (h *Header) append(dst []byte) []byte {
 	for _, text := range []string{h.Game, h.Mode, platform, h.Setup.Settings} {
 		dst = wire.AppendBytes(dst, text)
 	}
-	dst = binary.LittleEndian.AppendUint64(dst, h.Setup.Seed)
+	dst = wire.AppendBool(binary.LittleEndian.AppendUint64(dst, h.Setup.Seed), h.Loaded)
 	for _, count := range []int{h.TickRate, max(h.HashEvery, 1), h.Setup.Players, len(h.Setup.Choices)} {
 		dst = wire.AppendCount(dst, count)
 	}
@@ -45,6 +46,38 @@ func (h *Header) append(dst []byte) []byte {
 		dst = wire.AppendBytes(wire.AppendBytes(dst, h.CommandNames[i]), layout.String())
 	}
 	return dst
+}
+
+func (h *Header) read(r *wire.Reader) {
+	for _, text := range []*string{&h.Game, &h.Mode, &h.Platform, &h.Setup.Settings} {
+		*text = r.Text(maxHeader)
+	}
+	h.Setup.Seed, h.Loaded = r.Uint64(), r.Bool()
+	h.TickRate, h.HashEvery, h.Setup.Players = r.Int(match.MaxTickRate), r.Int(KeyInterval), r.Int(match.MaxPlayers)
+	for range r.Int(h.Setup.Players) {
+		h.Setup.Choices = append(h.Setup.Choices, r.Text(match.MaxChoice))
+	}
+	h.State, h.Input = readLayout(r), readLayout(r)
+	for n := r.Int(maxHeader); n > 0 && r.OK(); n-- {
+		h.CommandNames, h.Commands = append(h.CommandNames, r.Text(maxHeader)), append(h.Commands, readLayout(r))
+	}
+	if size, fixed := h.Input.FixedSize(); !fixed || size > match.MaxInput || min(h.TickRate, h.HashEvery, h.Setup.Players) == 0 {
+		r.Fail()
+	}
+}
+
+func readLayout(r *wire.Reader) plan.Layout {
+	layout, err := plan.ParseLayout(r.Text(maxHeader))
+	if err != nil {
+		r.Fail()
+	}
+	return layout
+}
+
+// InputSize returns the bytes of one input.
+func (h *Header) InputSize() int {
+	size, _ := h.Input.FixedSize()
+	return size
 }
 
 // Platform describes this program's processor and build, as in

@@ -14,15 +14,19 @@ import (
 // with both sides' states.
 type Report struct {
 	Header
-
-	Frame, LastAgreed int64 // as in match.Desync
-	InputsDiffer      bool
-	Odd               []match.Peer
-	Sides             []Side // the writer's first
+	Desync
 
 	Before   []byte // the writer's state at FirstRow; nil if it is not held, and then there are no Rows
 	FirstRow int64
 	Rows     []inputlog.Row // those that lead from Before to Frame
+}
+
+// Desync is what a report has and a replay lacks.
+type Desync struct {
+	Frame, LastAgreed int64 // as in match.Desync
+	InputsDiffer      bool
+	Odd               []match.Peer
+	Sides             [2]Side // the writer's first
 }
 
 // Side is one peer's part in a desync.
@@ -35,6 +39,7 @@ type Side struct {
 // Append appends the report's file. A state over match.MaxState is left out.
 func (r Report) Append(dst []byte) []byte {
 	out := bytes.NewBuffer(dst)
+	r.Loaded = true
 	w := newWriter(out, reportSignature, &r.Header)
 	w.begin(desyncBlock)
 	w.buf = wire.AppendBool(wire.AppendCount(wire.AppendCount(w.buf, r.Frame), r.LastAgreed+1), r.InputsDiffer)

@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/framelock-go/framelock/internal/inputlog"
 	"github.com/framelock-go/framelock/internal/wire"
@@ -27,6 +28,7 @@ type Writer struct {
 
 	frame, keyFrame int64
 	previous, delta []byte // the cells of the open block's last row, and their change
+	items           []inputlog.Item
 }
 
 // NewWriter starts a replay. The header goes out with the first key frame.
@@ -36,6 +38,7 @@ func newWriter(out io.Writer, signature string, header *Header) *Writer {
 	w := &Writer{out: out, buf: appendSignature(nil, signature), open: -1}
 	w.begin(headerBlock)
 	w.buf = header.append(w.buf)
+	w.limit("the header", len(w.buf)-w.open-prefixSize, maxHeader)
 	w.finish()
 	return w
 }
@@ -77,6 +80,9 @@ func (w *Writer) KeyFrame(frame int64, state []byte) {
 // WantsKeyFrame reports whether KeyFrame must come before the next Frame.
 func (w *Writer) WantsKeyFrame() bool { return w.frame-w.keyFrame >= KeyInterval }
 
+// HasKeyFrame reports whether the newest state has been written.
+func (w *Writer) HasKeyFrame() bool { return w.frame == w.keyFrame }
+
 // Frame adds the next row, and if hashed is true the hash of the state that it led to.
 func (w *Writer) Frame(row *inputlog.Row, hash snapshot.Hash, hashed bool) {
 	if w.open < 0 {
@@ -93,10 +99,10 @@ func (w *Writer) Frame(row *inputlog.Row, hash snapshot.Hash, hashed bool) {
 		w.buf = wire.AppendSparse(w.buf, w.delta)
 		copy(w.previous, row.Cells)
 	}
-	if len(row.Items) > 0 {
+	if w.items = slices.DeleteFunc(append(w.items[:0], row.Items...), ofProtocol); len(w.items) > 0 {
 		w.buf[flags] |= hasItems
-		w.buf = wire.AppendCount(w.buf, len(row.Items))
-		for _, item := range row.Items {
+		w.buf = wire.AppendCount(w.buf, len(w.items))
+		for _, item := range w.items {
 			w.buf = wire.AppendBytes(wire.AppendCount(wire.AppendCount(w.buf, item.Kind), item.Player), item.Body)
 		}
 	}
@@ -109,8 +115,13 @@ func (w *Writer) Frame(row *inputlog.Row, hash snapshot.Hash, hashed bool) {
 	}
 }
 
-// Repair notes that a peer took another's state for the newest frame. state is that state if the
-// peer is the one that records, and otherwise nil.
+// ofProtocol reports whether an item concerns the peers alone. A player's absence shows in the cells.
+func ofProtocol(item inputlog.Item) bool {
+	return item.Kind != inputlog.Arrival && item.Kind != inputlog.Rate && item.Kind < inputlog.Command
+}
+
+// Repair notes that a peer took another's state. If the peer is the one that records, state is that
+// state and frame is the newest; otherwise state is nil.
 func (w *Writer) Repair(frame int64, peer match.Peer, state []byte) {
 	w.limit("the state", len(state), match.MaxState)
 	w.begin(repairBlock)

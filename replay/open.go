@@ -1,0 +1,97 @@
+package replay
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/framelock-go/framelock/internal/plan"
+	"github.com/framelock-go/framelock/internal/record"
+	"github.com/framelock-go/framelock/internal/stepper"
+	"github.com/framelock-go/framelock/match"
+)
+
+// Open opens a file of this game, at its first state. The file stays open until Close.
+func Open[S, I any](game match.Game[S, I], path string) (*Replay[S, I], error) {
+	file, size, err := record.OpenPath(path)
+	if err != nil {
+		return nil, fmt.Errorf("replay: %w", err)
+	}
+	r, err := open(game, file, size, "replay: "+path)
+	if err != nil {
+		_ = file.Close() // it was only read
+		return nil, err
+	}
+	r.closer = file
+	return r, nil
+}
+
+// New is Open for a file that lies elsewhere, such as in a bytes.Reader.
+func New[S, I any](game match.Game[S, I], r io.ReaderAt, size int64) (*Replay[S, I], error) {
+	return open(game, r, size, "replay")
+}
+
+func open[S, I any](game match.Game[S, I], src io.ReaderAt, size int64, name string) (*Replay[S, I], error) {
+	rules, err := stepper.Compile(game)
+	if err != nil {
+		return nil, err
+	}
+	r := &Replay[S, I]{name: name, rules: rules}
+	rules.Game.Step = func(state *S, tick *match.Tick[I]) {
+		r.tick = tick
+		game.Step(state, tick)
+	}
+	if err := r.do(func() error { return r.begin(src, size) }); err != nil {
+		return nil, err
+	}
+	return r, nil
+}
+
+func (r *Replay[S, I]) begin(src io.ReaderAt, size int64) (err error) {
+	if r.file, err = record.Open(src, size); err != nil {
+		return err
+	}
+	switch err := r.checkGame(); {
+	case err != nil:
+		return err
+	case len(r.file.Keys) == 0 && r.file.Cut:
+		return fmt.Errorf("%w before its first state", ErrCut)
+	case len(r.file.Keys) == 0:
+		return errors.New(`this report has no earlier state to play from; "framelock replay info" shows what it holds`)
+	}
+	r.stepper, r.frame = stepper.New(r.rules, r.file.Setup.Players), r.file.First
+	r.state = r.rules.NewState(r.file.Setup)
+	return r.seek(r.file.First)
+}
+
+// checkGame lets today's game have more commands than the file's, after those.
+func (r *Replay[S, I]) checkGame() error {
+	file, rules := r.file, r.rules
+	if file.Game != rules.Game.Name {
+		return fmt.Errorf("%w: the file is of %.80q, and this is %q", ErrGame, file.Game, rules.Game.Name)
+	}
+	err := errors.Join(sameLayout("the state", file.State, rules.State.Layout()), sameLayout("the input", file.Input, rules.Input.Layout()))
+	for i := 0; i < len(file.Commands) && err == nil; i++ {
+		name := file.CommandNames[i]
+		if i >= len(rules.Commands) || rules.CommandTypes[i].Name() != name {
+			return fmt.Errorf("%w: Game.Commands[%d] is %.80q in the file, and is not here", ErrLayout, i, name)
+		}
+		err = sameLayout("the command "+name, file.Commands[i], rules.Commands[i].Layout())
+	}
+	return err
+}
+
+// sameLayout quotes two layouts from the field where they part.
+func sameLayout(what string, recorded, today plan.Layout) error {
+	a, b := recorded.String(), today.String()
+	if a == b {
+		return nil
+	}
+	same := 0
+	for same < min(len(a), len(b)) && a[same] == b[same] {
+		same++
+	}
+	from := strings.LastIndexAny(a[:same], "{;") + 1
+	return fmt.Errorf("%w: %s has %.60q in the file where this game has %.60q", ErrLayout, what, strings.TrimSpace(a[from:]), strings.TrimSpace(b[from:]))
+}

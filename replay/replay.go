@@ -1,0 +1,156 @@
+package replay
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"runtime/debug"
+
+	"github.com/framelock-go/framelock/internal/digest"
+	"github.com/framelock-go/framelock/internal/record"
+	"github.com/framelock-go/framelock/internal/stepper"
+	"github.com/framelock-go/framelock/match"
+	"github.com/framelock-go/framelock/snapshot"
+)
+
+// Replay is a recorded match, at one of its frames. It is for one goroutine at a time. A panic in the
+// game's code comes out as an error, with the frame and the stack.
+type Replay[S, I any] struct {
+	name    string // opens each error
+	file    *record.File
+	closer  io.Closer
+	closed  bool
+	rules   *stepper.Rules[S, I]
+	stepper *stepper.Stepper[S, I]
+
+	state  *S
+	frame  int64
+	cursor *record.Cursor // at frame; nil after a failure, which may have left the state torn
+	tick   *match.Tick[I] // of the last step
+
+	stored, encoded []byte
+}
+
+// Info returns the file's summary.
+func (r *Replay[S, I]) Info() Info { return infoOf(r.file) }
+
+// Frame returns the number of the present state.
+func (r *Replay[S, I]) Frame() int64 { return r.frame }
+
+// State returns the present state. It is for reading only, until the replay next moves.
+func (r *Replay[S, I]) State() *S { return r.state }
+
+// Hash returns the present state's hash.
+func (r *Replay[S, I]) Hash() snapshot.Hash {
+	r.encoded = r.rules.State.Append(r.encoded[:0], r.state)
+	return digest.Sum(r.encoded)
+}
+
+// TickRate returns the frames a second at which the match ran at the present frame.
+func (r *Replay[S, I]) TickRate() int {
+	if r.cursor == nil {
+		return r.file.TickRate
+	}
+	return r.cursor.TickRate
+}
+
+// Step plays one frame, and returns its Tick, with the inputs, the commands and the effects, until the
+// replay next moves. At the last frame it returns io.EOF. It compares no hashes: Verify does.
+func (r *Replay[S, I]) Step() (*match.Tick[I], error) {
+	if r.frame == r.file.Last && !r.closed {
+		return nil, io.EOF
+	}
+	err := r.do(func() error {
+		if err := r.seek(r.frame); err != nil {
+			return err
+		}
+		if err := r.step(); err != nil {
+			return err
+		}
+		return r.repair()
+	})
+	if err != nil {
+		return nil, err
+	}
+	return r.tick, nil
+}
+
+// SeekTo moves to any frame from Info's First to its Last, in fewer than 600 steps.
+func (r *Replay[S, I]) SeekTo(frame int64) error {
+	if frame < r.file.First || frame > r.file.Last {
+		return fmt.Errorf("%s: there is no frame %d; the frames are %d to %d", r.name, frame, r.file.First, r.file.Last)
+	}
+	return r.do(func() error { return r.seek(frame) })
+}
+
+// Close closes the file that Open opened. It may be called twice.
+func (r *Replay[S, I]) Close() error {
+	closer := r.closer
+	if r.closed, r.closer = true, nil; closer == nil {
+		return nil
+	}
+	return closer.Close()
+}
+
+// do runs all that reads the file or calls the game.
+func (r *Replay[S, I]) do(work func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			inner, ok := cause.(error)
+			if !ok {
+				inner = errors.New(fmt.Sprint(cause))
+			}
+			err = fmt.Errorf("the game panicked at frame %d: %w\n\n%s", r.frame, inner, debug.Stack())
+		}
+		if err != nil {
+			r.cursor, err = nil, fmt.Errorf("%s: %w", r.name, err)
+		}
+	}()
+	if r.closed {
+		return fs.ErrClosed
+	}
+	return work()
+}
+
+func (r *Replay[S, I]) seek(frame int64) (err error) {
+	if key := r.file.Keys[r.file.KeyBefore(frame)]; r.cursor == nil || r.frame < key.Frame || r.frame > frame {
+		err = r.restore(key)
+	}
+	for err == nil && r.frame < frame {
+		err = r.step()
+	}
+	return err
+}
+
+func (r *Replay[S, I]) restore(key record.Key) (err error) {
+	if r.stored, err = r.file.Load(key, r.stored); err != nil {
+		return err
+	}
+	r.frame, r.cursor = key.Frame, r.file.From(key)
+	return r.rules.Restore(r.state, r.stored)
+}
+
+func (r *Replay[S, I]) step() error {
+	if err := r.cursor.Next(); err != nil {
+		return err
+	}
+	if _, err := r.stepper.Step(r.state, r.frame, &r.cursor.Row); err != nil {
+		return err
+	}
+	r.frame++
+	return nil
+}
+
+// repair takes another peer's state where the peer that recorded did.
+func (r *Replay[S, I]) repair() error {
+	if key, ok := r.keyHere(); ok && key.Repair {
+		return r.restore(key)
+	}
+	return nil
+}
+
+func (r *Replay[S, I]) keyHere() (key record.Key, ok bool) {
+	key = r.file.Keys[r.file.KeyBefore(r.frame)]
+	return key, key.Frame == r.frame
+}
