@@ -9,8 +9,49 @@ import (
 	"os"
 	"strings"
 
+	"github.com/framelock-go/framelock/examples/duel/fight"
+	"github.com/framelock-go/framelock/examples/internal/play"
 	"github.com/framelock-go/framelock/match"
+	"github.com/framelock-go/framelock/replay"
 )
+
+// record starts a replay file. It replaces an older replay, but no file of another kind.
+func record(path string) (*replay.Writer, error) {
+	if info, err := os.Stat(path); err == nil && info.Size() > 0 {
+		old, err := replay.Open(fight.Game, path)
+		if errors.Is(err, replay.ErrNotReplay) {
+			return nil, fmt.Errorf("-record would overwrite %s, which is not a replay; name another file", path)
+		}
+		if err == nil {
+			_ = old.Close() // it was only read
+		}
+	}
+	return replay.Create(path)
+}
+
+// verify plays a replay with today's rules. Only a match that finished was agreed on.
+func verify(path string, stdout io.Writer) error {
+	r, err := replay.Open(fight.Game, path)
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	if err := r.Verify(); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	info := r.Info()
+	for _, event := range info.Events {
+		fmt.Fprintln(stdout, event)
+	}
+	fmt.Fprintf(stdout, "frames %d to %d play as they were recorded\n", info.First, info.Last)
+	switch {
+	case info.Cut:
+		return fmt.Errorf("%s is cut off after frame %d, as by a crash, so it has no agreed end", path, info.Last)
+	case !info.Finished:
+		return fmt.Errorf("%s: the match stopped at frame %d before it had finished, so it has no agreed end", path, info.Last)
+	}
+	return play.Agreed(stdout, match.Finished{Frame: r.Frame(), Hash: r.Hash()})
+}
 
 const seatPrefix = "duel seat "
 

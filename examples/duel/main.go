@@ -25,6 +25,8 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 		return err
 	case o.web:
 		return page.Serve(ctx, o.listen, stdout, stderr)
+	case o.replay != "":
+		return verify(o.replay, stdout)
 	}
 	return playMatch(ctx, o, stdout, stderr)
 }

@@ -93,6 +93,28 @@ func TestADesyncIsNamedByFrameAndFieldAndLeavesReports(t *testing.T) {
 	}
 }
 
+func TestAReplayEndsOnTheMatchsLineUnlessItIsCut(t *testing.T) {
+	t.Parallel()
+	path := filepath.Join(t.TempDir(), "match.replay")
+	duel(t, "-rate 1000 -frames 50 -record", path).Agreed() // to be replaced
+	assert.Equal(t, duel(t, "-rate 2000 -frames 700 -record", path).Agreed(), duel(t, "-replay", path).Agreed())
+
+	whole, err := os.ReadFile(path)
+	require.NoError(t, err)
+	stdout, stderr := duel(t, "-replay", write(t, string(whole[:len(whole)*3/4]))).End(1)
+	assert.Regexp(t, `^frames 0 to \d+ play as they were recorded\n$`, stdout)
+	assert.Contains(t, stderr, "is cut off after frame")
+}
+
+func TestAReplayOfTheFaultySideFailsAtItsFrame(t *testing.T) {
+	t.Parallel()
+	flags, path := serve(t)+"-rate 1000", filepath.Join(t.TempDir(), "match.replay")
+	duel(t, flags)
+	duel(t, flags+" -desync 90 -record", path).End(1)
+	_, stderr := duel(t, "-replay", path).End(1)
+	assert.Contains(t, stderr, "frame 90")
+}
+
 func TestUnequalSidesAreBothToldHow(t *testing.T) {
 	t.Parallel()
 	room := serve(t)
@@ -137,6 +159,8 @@ func TestBadInputIsNamed(t *testing.T) {
 		{"-web -lag 1s", "", "-lag does not go with -web"},
 		{"pads.csv", "", `"pads.csv" is not a flag`},
 		{"-inputs", write(t, "frame,player,buttons,stick_x,stick_y\n0,0,0,99,0"), `line 2: stick_x is "99"`},
+		{"-replay", notes, "not a framelock replay"},
+		{"-record", notes, "which is not a replay"},
 		{serve(t) + "-seat", notes, "is not a seat file"},
 	} {
 		args := strings.Fields(c.flags)

@@ -12,6 +12,7 @@ import (
 	"github.com/framelock-go/framelock/examples/internal/play"
 	"github.com/framelock-go/framelock/match"
 	"github.com/framelock-go/framelock/p2p"
+	"github.com/framelock-go/framelock/replay"
 )
 
 type side = play.Side[fight.World, fight.Pad]
@@ -40,13 +41,22 @@ func playMatch(ctx context.Context, o *options, stdout, stderr io.Writer) (err e
 		Token: token, HoldSeats: time.Hour,
 		Admit: func(match.Peer, bool) bool { return true }, // whoever knows the room may watch
 	}
-	finishRecording := func() error { return nil }
-	sides, err := takeSides(o, config, rooms)
-	if err != nil {
-		return errors.Join(err, finishRecording())
+	var recording *replay.Writer
+	if o.record != "" {
+		if recording, err = record(o.record); err != nil {
+			return err
+		}
+		config.Record = recording
 	}
-	end, err := runSides(ctx, sides, o.frames, stdout, stderr)
-	if err := errors.Join(err, finishRecording()); err != nil {
+	var end match.Finished
+	sides, err := takeSides(o, config, rooms)
+	if err == nil {
+		end, err = runSides(ctx, sides, o.frames, stdout, stderr)
+	}
+	if recording != nil {
+		err = errors.Join(err, recording.Close())
+	}
+	if err != nil {
 		return err
 	}
 	return play.Agreed(stdout, end)

@@ -67,6 +67,8 @@ func parseOptions(args []string, stderr io.Writer) (*options, error) {
 	o.link.Declare(flags)
 	flags.StringVar(&o.inputs, "inputs", "", "play the pads in this CSV `file`: frame,player,buttons,stick_x,stick_y")
 	flags.Int64Var(&o.desync, "desync", 0, "make one peer go wrong at frame `N`")
+	flags.StringVar(&o.record, "record", "", "write a replay to this `file`")
+	flags.StringVar(&o.replay, "replay", "", "verify the replay in this `file`, and play nothing")
 	flags.StringVar(&o.server, "server", "", "be one side only, and meet the other on the signaling server at this `URL`")
 	flags.StringVar(&o.room, "room", "duel", "with -server: the room's `name`")
 	flags.BoolVar(&o.watch, "watch", false, "with -server: watch the match from any moment, at the players' -mode, -frames, -rate and -seed")

@@ -12,8 +12,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/framelock-go/framelock/examples/duel/padfile"
-	"github.com/framelock-go/framelock/examples/internal/need"
 	"github.com/framelock-go/framelock/examples/internal/process"
+	"github.com/framelock-go/framelock/internal/need"
 )
 
 var padFrames = flag.Int("pad-frames", 600, "how many frames of each recording of real pads to play")

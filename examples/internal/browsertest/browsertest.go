@@ -10,14 +10,13 @@ import (
 	"flag"
 	"net/http/httptest"
 	"os"
-	"os/exec"
 	"testing"
 
 	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/require"
 
-	"github.com/framelock-go/framelock/examples/internal/need"
 	"github.com/framelock-go/framelock/examples/internal/site"
+	"github.com/framelock-go/framelock/internal/need"
 )
 
 var shots = flag.String("shots", "", "save the pages' screenshots in this `folder`")
@@ -33,7 +32,7 @@ type Browser struct {
 // Start serves the page and starts a browser, both until the test ends.
 func Start(t *testing.T, page site.Page) *Browser {
 	options := append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(findChromium(t)), chromedp.DisableGPU,
+		chromedp.ExecPath(need.Chromium(t)), chromedp.DisableGPU,
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0), // it refuses to start as root otherwise
 		chromedp.Flag("disable-quic", true),
 		chromedp.Flag("disable-component-update", true),
@@ -55,14 +54,4 @@ func Start(t *testing.T, page site.Page) *Browser {
 	})
 	require.NoError(t, chromedp.Do(ctx))
 	return &Browser{URL: server.URL + "/", t: t, ctx: ctx}
-}
-
-func findChromium(t *testing.T) string {
-	for _, name := range []string{os.Getenv("CHROMIUM"), "chromium", "chromium-browser", "google-chrome"} {
-		if path, err := exec.LookPath(name); err == nil {
-			return path
-		}
-	}
-	need.Lacking(t, "Chromium: put it on PATH, or name it in $CHROMIUM")
-	return ""
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
@@ -98,6 +99,27 @@ func (tab *Tab) Click(label string) {
 	button := fmt.Sprintf("[...document.querySelectorAll('button')].find(b => b.textContent === %q && b.offsetParent && !b.disabled)", label)
 	tab.Wait(button)
 	tab.Do(chromedp.Click(chromedp.JSPath(button)))
+}
+
+// Download presses a button that saves a file, and returns the file's path once it is whole.
+func (tab *Tab) Download(label string) string {
+	tab.t.Helper()
+	ctx, cancel := context.WithTimeout(tab.ctx, patience)
+	defer cancel()
+	dir, progress := tab.t.TempDir(), chromedp.Events(ctx, browser.DownloadProgress)
+	_, err := chromedp.Call(ctx, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{
+		Behavior: browser.SetDownloadBehaviorBehaviorAllowAndName, DownloadPath: dir, EventsEnabled: new(true),
+	})
+	require.NoError(tab.t, err)
+	tab.Click(label)
+	for download, err := range progress {
+		require.NoError(tab.t, err)
+		if download.State == browser.DownloadProgressStateCompleted {
+			return filepath.Join(dir, download.GUID)
+		}
+	}
+	tab.t.Fatalf("%q saved no file", label)
+	return ""
 }
 
 // Set gives a slider, a list or a text field a value, as a player's hand does.
