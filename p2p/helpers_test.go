@@ -3,87 +3,72 @@
 package p2p_test
 
 import (
-	"context"
-	"net/http/httptest"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
 
 	"github.com/framelock-go/framelock/match"
 	"github.com/framelock-go/framelock/p2p"
-	"github.com/framelock-go/framelock/p2p/signaling"
+	"github.com/framelock-go/framelock/p2p/internal/nettest"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
-// patience only bounds a test that has already failed.
-const patience = 60 * time.Second
-
-func deadline(t testing.TB) context.Context {
-	ctx, cancel := context.WithTimeout(t.Context(), patience)
-	t.Cleanup(cancel)
-	return ctx
+// with returns a changed copy of a config.
+func with(config p2p.Config, change func(*p2p.Config)) p2p.Config {
+	change(&config)
+	return config
 }
 
-func serve(t testing.TB, config signaling.Config) (url string) {
-	server, err := signaling.NewServer(config)
-	require.NoError(t, err)
-	web := httptest.NewServer(server)
-	t.Cleanup(func() {
-		server.Close()
-		web.Close()
-	})
-	return web.URL
+func as(config p2p.Config, role p2p.Role) p2p.Config {
+	config.Role = role
+	return config
 }
 
-func enter(t testing.TB, config p2p.Config) *p2p.Room {
-	t.Helper()
-	room, err := p2p.Enter(deadline(t), config)
-	require.NoError(t, err)
-	t.Cleanup(func() { room.Close() })
-	return room
+func holding(config p2p.Config, token string) p2p.Config {
+	config.Token = token
+	return config
 }
 
-func wait(t testing.TB, rooms ...*p2p.Room) {
-	t.Helper()
-	for _, room := range rooms {
-		require.NoError(t, room.Wait(deadline(t)))
+// member returns how a room sees a peer, or the zero Member.
+func member(room *p2p.Room, peer match.Peer) p2p.Member {
+	for _, m := range room.Members() {
+		if m.Peer == peer {
+			return m
+		}
 	}
+	return p2p.Member{}
 }
 
-// fill returns config.Size connected rooms, in order of number.
-func fill(t testing.TB, config p2p.Config) (rooms []*p2p.Room) {
+// watch returns once a condition holds, and looks only when the room says that it has changed.
+func watch(t *testing.T, room *p2p.Room, what string, holds func() bool) {
 	t.Helper()
-	for range config.Size {
-		rooms = append(rooms, enter(t, config))
-	}
-	wait(t, rooms...)
-	return rooms
-}
-
-// deliver repeats a packet until it arrives, as a session would.
-func deliver(t testing.TB, from, to *p2p.Room, text string) {
-	t.Helper()
-	ctx, buf := deadline(t), make([]byte, match.MaxPacket)
-	for {
-		require.NoError(t, from.Send(to.Self(), []byte(text)))
+	for ctx := nettest.Context(t); !holds(); {
 		select {
-		case <-to.Arrived():
-		case <-time.After(20 * time.Millisecond):
+		case <-room.Changed():
 		case <-ctx.Done():
-			require.FailNow(t, "a packet never arrived", "%q from %d to %d", text, from.Self(), to.Self())
-		}
-		for {
-			n, sender, err := to.Receive(buf)
-			require.NoError(t, err)
-			if n == 0 {
-				break
-			}
-			if string(buf[:n]) == text && sender == from.Self() {
-				return
-			}
+			require.FailNow(t, "it never happened that "+what, "%+v", room.Members())
 		}
 	}
+}
+
+// ready has the rooms call Ready together, and returns the lineup that all of them got.
+func ready(t *testing.T, rooms ...*p2p.Room) p2p.Lineup {
+	t.Helper()
+	ctx, lineups, errs := nettest.Context(t), make([]p2p.Lineup, len(rooms)), make(chan error)
+	for i, room := range rooms {
+		go func() {
+			var err error
+			lineups[i], err = room.Ready(ctx)
+			errs <- err
+		}()
+	}
+	for range rooms {
+		require.NoError(t, <-errs)
+	}
+	for _, lineup := range lineups {
+		require.Equal(t, lineups[0], lineup)
+	}
+	return lineups[0]
 }
