@@ -143,12 +143,12 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	defer s.running.Done()
 	hello, subprotocol, helloErr := protocol.ParseHello(headerList(r, "Sec-WebSocket-Protocol"))
 	var c *client
-	socket, err := websocket.Accept(w, r, &websocket.AcceptOptions{
+	options := &websocket.AcceptOptions{
 		Subprotocols:       []string{subprotocol},
 		InsecureSkipVerify: true, // checkOrigin does it, with a refusal that the page can read
-		OnPingReceived:     func(context.Context, []byte) bool { return c.takeControlFrame() },
-		OnPongReceived:     func(context.Context, []byte) { c.takeControlFrame() },
-	})
+	}
+	meterControlFrames(options, func() bool { return c.takeControlFrame() })
+	socket, err := websocket.Accept(w, r, options)
 	if err != nil {
 		return // Accept has answered
 	}
