@@ -17,7 +17,7 @@ x86() { [ "$(go env GOHOSTARCH)" = amd64 ] && echo env || echo "$1"; }
 
 check amd64 "$(x86 qemu-x86_64)" GOARCH=amd64 GOAMD64=v1
 check amd64/v3 "$(x86 qemu-x86_64)" GOARCH=amd64 GOAMD64=v3
-check 386 qemu-i386 GOARCH=386
+check 386 "$(x86 qemu-i386)" GOARCH=386
 check arm64 qemu-aarch64 GOARCH=arm64
 check s390x qemu-s390x GOARCH=s390x
 check js/wasm "$(go env GOROOT)/lib/wasm/go_js_wasm_exec" GOOS=js GOARCH=wasm
