@@ -8,6 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/framelock-go/framelock/p2p/simnet"
 	"github.com/framelock-go/framelock/snapshot"
 )
 
@@ -67,5 +68,21 @@ func BenchmarkStepAndHash(b *testing.B) {
 				b.ReportMetric(float64(slices.Max(best)), "slowest-ns")
 			})
 		}
+	}
+}
+
+// BenchmarkTraffic reports the bytes that a peer sends to one other each second, in a bots' match of
+// ten seconds at a round trip of 80 ms. The greeting counts too.
+func BenchmarkTraffic(b *testing.B) {
+	const players, seconds = 2, 10
+	for _, units := range []int{150, 1500, 15000} {
+		b.Run(fmt.Sprint(units), func(b *testing.B) {
+			var sent int64
+			for b.Loop() {
+				_, sent = playOver(b, simnet.Faults{Delay: 40 * time.Millisecond}, players, units, seconds*TickRate)
+			}
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(float64(sent)/players/seconds, "bytes/s")
+		})
 	}
 }

@@ -2,9 +2,23 @@ package battle
 
 import (
 	"github.com/framelock-go/framelock/fixedpoint"
+	"github.com/framelock-go/framelock/match"
 )
 
 var taunts = [...]string{"Good luck, have fun.", "That hill is mine.", "Forward!", "Hold the line!", "Is that all you have?"}
+
+// Bots returns the read function for a session at which bots play every local player but human,
+// who may be Nobody.
+func Bots(session match.Session[World, Input], seed uint64, human int) func(player int, frame int64) Input {
+	return func(player int, frame int64) Input {
+		if player != human {
+			for _, order := range BotOrders(session.State(), seed, player, frame) {
+				_ = session.Send(player, order) // a handful of small orders cannot fill the queue
+			}
+		}
+		return Input{}
+	}
+}
 
 // BotOrders returns what a bot sends for a frame. It looks only at the ground and the bases, which
 // never change, so a seed gives one battle whatever the input delay.

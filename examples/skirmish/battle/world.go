@@ -31,13 +31,19 @@ type World struct {
 
 // Army is one player's side.
 type Army struct {
-	Name     string
+	Name     string // the player's choice
 	Base     Vec
 	Strength int // how many units it has when none is missing
 	Alive    int
 	Score    int
 	Kills    int
 	Gone     bool
+}
+
+// Fall is the effect of a unit's death.
+type Fall struct {
+	Pos   Vec
+	Owner uint8
 }
 
 type neighbour struct {
@@ -93,7 +99,7 @@ func (w *World) step(t *match.Tick[Input]) {
 		w.PausedBy = Nobody
 	}
 	if w.PausedBy == Nobody {
-		w.play()
+		w.play(t)
 	}
 	w.Winner = w.winner()
 	if t.Frame+1 == w.Length || w.Length == 0 && w.Winner != Nobody {
@@ -101,7 +107,7 @@ func (w *World) step(t *match.Tick[Input]) {
 	}
 }
 
-func (w *World) play() {
+func (w *World) play(t *match.Tick[Input]) {
 	w.near.Clear()
 	for id, u := range w.Units.All() {
 		w.near.Insert(neighbour{id, u.Owner}, u.Pos)
@@ -109,17 +115,18 @@ func (w *World) play() {
 	for id, u := range w.Units.All() {
 		w.act(id, u)
 	}
-	w.buryAndScore()
+	w.buryAndScore(t)
 	w.reinforce()
 	w.Time++
 }
 
 // buryAndScore comes after every unit has acted, so that an early slot gives no first strike.
-func (w *World) buryAndScore() {
+func (w *World) buryAndScore(t *match.Tick[Input]) {
 	var onHill [match.MaxPlayers]int32
 	for id, u := range w.Units.All() {
 		if army := &w.Armies[u.Owner]; u.Health <= 0 || army.Gone {
 			army.Alive--
+			t.Emit(Fall{Pos: u.Pos, Owner: u.Owner})
 			w.Units.Remove(id)
 		} else if w.Field.Hill.Contains(u.Pos) {
 			onHill[u.Owner]++

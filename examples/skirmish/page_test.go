@@ -1,0 +1,141 @@
+//go:build slow
+
+package main
+
+import (
+	"context"
+	"fmt"
+	"testing"
+
+	"github.com/chromedp/cdproto/debugger"
+	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/framelock-go/framelock/examples/internal/browsertest"
+)
+
+// player is a tab whose scripts can see what its page knows, as page.report and page.units().
+type player struct{ *browsertest.Tab }
+
+// place is a point of the field.
+type place struct{ X, Y float64 }
+
+func open(browser *browsertest.Browser, url string) player {
+	tab := browser.Open(url)
+	browsertest.Eval[bool](tab, `import("/main.js").then(module => Boolean(globalThis.page = module))`)
+	return player{tab}
+}
+
+// mouse presses a button at one place, and lets go of it at another.
+func (p player) mouse(button chromedp.MouseOption, from, to place) {
+	event := func(kind input.DispatchMouseEventType, at place) chromedp.Action[chromedp.Void] {
+		pixel := browsertest.Eval[place](p.Tab, fmt.Sprintf(`{
+			const box = field.getBoundingClientRect(), scale = box.width / page.report.Scene.Field.Bounds.Max.X;
+			({X: box.left + %v * scale, Y: box.top + %v * scale})
+		}`, at.X, at.Y))
+		return chromedp.MouseEvent(kind, pixel.X, pixel.Y, button, chromedp.ClickCount(1))
+	}
+	p.Do(event("mousePressed", from), event("mouseMoved", to), event("mouseReleased", to))
+}
+
+// freeze stops the page's scripts, which to the other peers is a lost connection.
+func (p player) freeze() (thaw func()) {
+	p.Do(chromedp.Func(func(ctx context.Context, _ *chromedp.Target) error {
+		_, err := chromedp.Call(ctx, debugger.Enable, debugger.EnableParams{})
+		return err
+	}))
+	browsertest.Eval[int](p.Tab, "setTimeout(() => { debugger; })")
+	return func() {
+		p.Do(chromedp.Func(func(ctx context.Context, _ *chromedp.Target) error {
+			_, err := chromedp.Call(ctx, debugger.Disable, struct{}{})
+			return err
+		}))
+	}
+}
+
+func start(players ...player) {
+	for _, p := range players {
+		p.Click("Ready")
+	}
+	for _, p := range players {
+		p.Wait("notice.hidden && !orders.disabled")
+	}
+}
+
+func TestPageCarriesOutAMouseOrderAtTheOtherPeer(t *testing.T) {
+	browser := browsertest.Start(t, page)
+	ann := open(browser, browser.URL)
+	ann.Set("army-count", "2")
+	ann.Set("unit-count", "60")
+	ann.Set("name", "<i>Ann</i>")
+	ann.Click("Invite friends")
+	ann.WaitText("Waiting for players")
+	ann.Shoot("skirmish-waiting")
+	bo := open(browser, browsertest.Eval[string](ann.Tab, "link.value"))
+	bo.WaitText("<i>Ann</i>: not ready")
+	bo.Shoot("skirmish-lobby")
+	start(ann, bo)
+
+	// A box round the upper part of the army, whose edge runs between two units.
+	ys := browsertest.Eval[[]float64](ann.Tab, "page.units().filter(u => u.owner === 0).map(u => u.y).sort((a, b) => a - b)")
+	require.Len(t, ys, 30)
+	chosen := 10
+	for ys[chosen]-ys[chosen-1] < 0.2 {
+		chosen++
+	}
+	ann.mouse(chromedp.ButtonLeft, place{1, 1}, place{20, (ys[chosen-1] + ys[chosen]) / 2})
+	ann.WaitText(fmt.Sprint(chosen, " selected"))
+	slots := browsertest.Eval[string](ann.Tab, "page.units().filter(u => u.selected).map(u => u.slot).join()")
+	ann.mouse(chromedp.ButtonRight, place{12, 9}, place{12, 9})
+	bo.Wait(fmt.Sprintf("page.units().filter(u => Math.hypot(u.x - 12, u.y - 9) < 4).map(u => u.slot).join() === %q", slots))
+	assert.Equal(t, 30-chosen, browsertest.Eval[int](bo.Tab, "page.units().filter(u => u.owner === 0 && u.y > 20).length"), "the rest stay")
+
+	bo.Hold('p')()
+	bo.Hold('\r')()
+	bo.Do(chromedp.KeyEvent("<b>a pause</b>" + kb.Enter))
+	ann.WaitText("Paused by Player 2")
+	ann.WaitText("<b>a pause</b>")
+	assert.Zero(t, browsertest.Eval[int](bo.Tab, `document.querySelectorAll("#chat b, #armies i").length`), "names and chat stay text")
+	ann.Shoot("skirmish-paused")
+	ann.Click("Resume")
+	bo.Wait("paused.hidden")
+
+	thaw := bo.freeze()
+	ann.WaitText("more for Player 2")
+	ann.Shoot("skirmish-disconnected")
+	thaw()
+	ann.Wait("notice.hidden")
+
+	bo.Click("Plant a desync")
+	for _, p := range []player{ann, bo} {
+		p.WaitText("Desync caught")
+		p.WaitText(".Pos.X is")
+	}
+	ann.Shoot("skirmish-desynced")
+
+	ann.Click("Rematch")
+	bo.Click("Rematch")
+	start(ann, bo)
+	bo.Click("Play the bots")
+	ann.WaitText("Everyone else has left")
+	ann.Shoot("skirmish-left")
+}
+
+func TestPageLetsAPlayerAttackABot(t *testing.T) {
+	browser := browsertest.Start(t, page)
+	p := open(browser, browser.URL)
+	p.Set("army-count", "8")
+	p.WaitText("Bot 8")
+	p.Shoot("skirmish-menu")
+	p.Click("Play the bots")
+	p.Wait("!orders.disabled")
+	p.Do(chromedp.KeyEvent("ea"))
+	hill := browsertest.Eval[place](p.Tab, "page.report.Scene.Field.Hill.Center")
+	p.mouse(chromedp.ButtonLeft, hill, hill)
+	p.WaitText("30 selected")
+	p.Wait("page.units().some(u => u.selected && u.struck < 5)")
+	p.Shoot("skirmish-playing")
+}
