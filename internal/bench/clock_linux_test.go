@@ -6,10 +6,11 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// spent returns the processor time that this process has used, which other programs do not add to.
+// spent returns the processor time that this thread has used, which other programs do not add to. The
+// caller has locked its goroutine to the thread.
 func spent() time.Duration {
 	var t unix.Timespec
-	if err := unix.ClockGettime(unix.CLOCK_PROCESS_CPUTIME_ID, &t); err != nil {
+	if err := unix.ClockGettime(unix.CLOCK_THREAD_CPUTIME_ID, &t); err != nil {
 		panic(err)
 	}
 	return time.Duration(t.Nano())

@@ -28,7 +28,9 @@ func plainHash(data []byte) time.Duration {
 // measure takes turns between a round of ticks and a round of plain hashes, on one core, and reports
 // the fastest of each. The time that the game has added to stepping, if given, is left out.
 func measure[S any](b *testing.B, game match.Game[S, pad], v variant, size int, stepping *time.Duration) {
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1)) // or Sum256 starts goroutines
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
 	round := 960 // whole periods of the pads, of the packets' sections and of HashEvery
 	if size > 64*kib {
 		round = 240

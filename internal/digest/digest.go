@@ -5,6 +5,7 @@ package digest
 import (
 	"encoding/binary"
 	"math/bits"
+	"slices"
 
 	"lukechampine.com/blake3/guts"
 )
@@ -14,33 +15,34 @@ const ChunkSize = guts.ChunkSize
 
 // A group is as many chunks as the vector code takes in one call.
 const (
-	groupLevel  = 4
-	groupChunks = 1 << groupLevel
-	groupSize   = groupChunks * ChunkSize
+	GroupChunks = 1 << groupLevel
+	GroupSize   = GroupChunks * ChunkSize
+
+	groupLevel = 4
 )
 
 // Sum returns the hash of data.
-func Sum(data []byte) [32]byte { return rootHash(subtree(data, 0)) }
+func Sum(data []byte) [32]byte { return rootHash(subtree(slices.Clip(data), 0)) }
 
 // subtree returns the node over data, which starts at the given chunk.
 func subtree(data []byte, chunk uint64) guts.Node {
 	switch {
-	case len(data) > groupSize:
+	case len(data) > GroupSize:
 		half := 1 << (bits.Len(uint(len(data)-1)) - 1)
 		left := guts.ChainingValue(subtree(data[:half], chunk))
 		right := guts.ChainingValue(subtree(data[half:], chunk+uint64(half/ChunkSize)))
 		return guts.ParentNode(left, right, &guts.IV, 0)
 	case len(data) <= ChunkSize:
 		return guts.CompressSlice(data, &guts.IV, chunk, 0)
-	case len(data) == groupSize:
-		return guts.CompressBuffer((*[groupSize]byte)(data), groupSize, &guts.IV, chunk, 0)
+	case cap(data) >= GroupSize:
+		return guts.CompressBuffer((*[GroupSize]byte)(data[:GroupSize]), len(data), &guts.IV, chunk, 0)
 	}
 	return shortGroup(data, chunk)
 }
 
 // shortGroup copies the data, as the vector code reads a whole group.
 func shortGroup(data []byte, chunk uint64) guts.Node {
-	var group [groupSize]byte
+	var group [GroupSize]byte
 	return guts.CompressBuffer(&group, copy(group[:], data), &guts.IV, chunk, 0)
 }
 

@@ -3,18 +3,30 @@ package digest
 import (
 	"math/bits"
 	"runtime"
+	"unsafe"
 
 	"lukechampine.com/blake3/guts"
 )
 
 // vectorGain is about how many chunks the vector code hashes in the time that one takes alone.
-var vectorGain = map[string]int{"amd64": 4, "arm64": 2}[runtime.GOARCH]
+var vectorGain = max(1, map[string]int{"amd64": 4, "arm64": 2}[runtime.GOARCH])
+
+// Crowd returns how many chunks take as long to hash one by one as their whole group at once.
+func Crowd() int { return GroupChunks / vectorGain }
+
+// Source is the bytes that a Tree hashes.
+type Source interface {
+	// Bytes returns the bytes from the start of a chunk up to an offset in the same group, until the
+	// next call. A capacity of GroupSize spares a copy.
+	Bytes(from, to int) []byte
+}
 
 // Tree keeps the values of BLAKE3's subtrees from one hash to the next. The zero value is ready.
 type Tree struct {
-	levels  [][]branch // levels[l][i] is over the chunks from i<<l, up to (i+1)<<l or the end
-	changed []uint16   // by group: a bit for each chunk that has changed since the last Sum
-	group   *[groupSize]byte
+	size, chunks int        // at the last Sum
+	levels       [][]branch // levels[l][i] is over the chunks from i<<l, up to (i+1)<<l or the end
+	changed      []uint16   // by group: a bit for each chunk that has changed since the last Sum
+	leaves       []leaf     // of the first group, where one chunk is much of the whole cost
 }
 
 type branch struct {
@@ -22,95 +34,89 @@ type branch struct {
 	known bool
 }
 
-// Change tells the tree that a chunk is not what it was at the last Sum: it has other bytes or
-// another length, or it came or went.
-func (t *Tree) Change(chunk int) {
-	group, bit := chunk/groupChunks, uint16(1)<<(chunk%groupChunks)
-	if group >= len(t.changed) || t.changed[group]&bit != 0 {
+// Change tells the tree that some chunks of a group, one for each bit, are not what they were at the
+// last Sum. It finds out by itself when the length has changed.
+func (t *Tree) Change(group int, chunks uint16) {
+	if group >= len(t.changed) {
 		return
 	}
-	levels := t.levels
-	if t.changed[group] != 0 {
-		levels = levels[:groupLevel] // an earlier change has seen to the rest
+	before := t.changed[group]
+	t.changed[group] |= chunks
+	for fresh := chunks &^ before; fresh != 0; fresh &= fresh - 1 {
+		chunk := group*GroupChunks + bits.TrailingZeros16(fresh)
+		for level, branches := range t.levels[:groupLevel] {
+			branches[chunk>>level].known = false
+		}
 	}
-	t.changed[group] |= bit
-	for level, branches := range levels {
-		branches[chunk>>level].known = false
+	if before == 0 {
+		for level, branches := range t.levels[groupLevel:] {
+			branches[group>>level].known = false
+		}
 	}
 }
 
-// Sum returns the hash of the chunks joined. All but the last are ChunkSize long.
-func (t *Tree) Sum(chunks [][]byte) [32]byte {
-	if len(chunks) == 0 {
-		return Sum(nil)
+// Sum returns the hash of the source, which has so many bytes.
+func (t *Tree) Sum(source Source, size int) [32]byte {
+	if size != t.size || t.levels == nil {
+		t.resize(size)
 	}
-	if len(chunks) == 1 {
-		return Sum(chunks[0])
-	}
-	top := bits.Len(uint(len(chunks) - 1))
-	if top >= len(t.levels) {
-		t.grow(top)
-	}
-	hash := rootHash(t.node(chunks, top, 0))
+	root := t.node(source, bits.Len(uint(t.chunks-1)), 0)
 	clear(t.changed)
-	return hash
+	return rootHash(root)
 }
 
 // Size returns the bytes held.
 func (t *Tree) Size() int {
-	if t.group == nil {
-		return 0
-	}
-	const branchSize = 36
-	return groupSize + 2*len(t.levels[0])*branchSize
+	return 2*GroupChunks*len(t.changed)*int(unsafe.Sizeof(branch{})) + cap(t.leaves)*int(unsafe.Sizeof(leaf{}))
 }
 
-// grow starts afresh with room for 1<<top chunks.
-func (t *Tree) grow(top int) {
-	top = max(top, groupLevel)
-	t.levels = make([][]branch, top+1)
-	for level := range t.levels {
-		t.levels[level] = make([]branch, 1<<(top-level))
+func (t *Tree) resize(size int) {
+	chunks := max(1, (size+ChunkSize-1)/ChunkSize)
+	if top := max(groupLevel, bits.Len(uint(chunks-1))); top >= len(t.levels) {
+		t.levels = make([][]branch, top+1)
+		for level := range t.levels {
+			t.levels[level] = make([]branch, 1<<(top-level))
+		}
+		t.changed = make([]uint16, 1<<(top-groupLevel))
 	}
-	t.changed = make([]uint16, 1<<(top-groupLevel))
-	t.group = new([groupSize]byte)
+	for chunk := min(size, t.size) / ChunkSize; chunk < max(chunks, t.chunks); chunk++ {
+		t.Change(chunk/GroupChunks, 1<<(chunk%GroupChunks))
+	}
+	if more := min(chunks, GroupChunks) - len(t.leaves); more > 0 {
+		t.leaves = append(t.leaves, make([]leaf, more)...)
+	}
+	t.size, t.chunks = size, chunks
 }
 
-func (t *Tree) value(chunks [][]byte, level, i int) [8]uint32 {
+func (t *Tree) value(source Source, level, i int) *[8]uint32 {
 	b := &t.levels[level][i]
 	if !b.known {
-		if level > 0 && (2*i+1)<<(level-1) >= len(chunks) {
-			b.value = t.value(chunks, level-1, 2*i) // it has no right child
+		if level > 0 && (2*i+1)<<(level-1) >= t.chunks {
+			b.value = *t.value(source, level-1, 2*i) // it has no right child
 		} else {
-			b.value = guts.ChainingValue(t.node(chunks, level, i))
+			b.value = guts.ChainingValue(t.node(source, level, i))
 		}
 		b.known = true
 	}
-	return b.value
+	return &b.value
 }
 
 // node computes a leaf, or a branch that has two children.
-func (t *Tree) node(chunks [][]byte, level, i int) guts.Node {
+func (t *Tree) node(source Source, level, i int) guts.Node {
 	first := i << level
-	if level == 0 {
-		return guts.CompressSlice(chunks[first], &guts.IV, uint64(first), 0)
+	if level > groupLevel || level > 0 && t.fewChanged(level, first) {
+		return guts.ParentNode(*t.value(source, level-1, 2*i), *t.value(source, level-1, 2*i+1), &guts.IV, 0)
 	}
-	if level > groupLevel || t.fewChanged(level, first) {
-		return guts.ParentNode(t.value(chunks, level-1, 2*i), t.value(chunks, level-1, 2*i+1), &guts.IV, 0)
+	data := source.Bytes(first*ChunkSize, min(t.size, (first+1<<level)*ChunkSize))
+	if level == 0 && first < len(t.leaves) {
+		return t.leaves[first].node(data, uint64(first))
 	}
-	size := 0
-	for _, chunk := range chunks[first:min(first+1<<level, len(chunks))] {
-		size += copy(t.group[size:], chunk)
-	}
-	return guts.CompressBuffer(t.group, size, &guts.IV, uint64(first), 0)
+	return subtree(data, uint64(first))
 }
 
 // fewChanged reports whether a branch inside a group is cheaper by its children than in one go.
 func (t *Tree) fewChanged(level, first int) bool {
-	if vectorGain == 0 {
-		return true
-	}
 	width := 1 << level
-	changed := bits.OnesCount(uint(t.changed[first/groupChunks]) >> (first % groupChunks) & (1<<width - 1))
-	return changed > 0 && changed*vectorGain <= width
+	changed := bits.OnesCount(uint(t.changed[first/GroupChunks]) >> (first % GroupChunks) & (1<<width - 1))
+	return vectorGain == 1 || changed == 1 || changed > 0 && changed*vectorGain <= width
 }

@@ -1,15 +1,17 @@
 // Package history keeps the snapshots of a run of frames, and hashes them.
 //
-// A frame is kept as the chunks of its canonical bytes that differ from the frame before, found by
-// comparing, and its hash is computed from those chunks alone. What a call costs depends on the size
-// of the state and on how far it reaches, never on how many frames are kept. Once the run has been
-// at its longest and busiest, nothing allocates. Asking for a frame that is not kept panics.
+// The newest frame's canonical bytes are kept whole, and an earlier frame as the chunks that the next
+// one overwrote. They are found by comparing, and a hash is computed from those chunks alone.
+//
+// What a call costs depends on the size of the state and on how far it reaches, never on how many
+// frames are kept. Once the run has been at its longest and busiest, nothing allocates. Asking for a
+// frame that is not kept panics.
 package history
 
 import (
+	"math"
 	"slices"
 
-	"github.com/framelock-go/framelock/internal/digest"
 	"github.com/framelock-go/framelock/internal/plan"
 	"github.com/framelock-go/framelock/snapshot"
 )
@@ -35,11 +37,11 @@ type target[S any] struct {
 // New returns a history that keeps the state as the given frame.
 func New[S any](codec *plan.Typed[S], state *S, frame int64) *History[S] {
 	h := &History[S]{codec: codec}
-	h.store.chunkSize = digest.ChunkSize
-	if size, fixed := codec.FixedSize(); fixed {
-		h.store.chunkSize = min(size, digest.ChunkSize)
+	longest, fixed := codec.FixedSize()
+	if !fixed {
+		longest = math.MaxInt
 	}
-	h.store.start(frame, codec.Split(state, &h.pieces))
+	h.store.start(frame, longest, codec.Split(state, &h.pieces))
 	return h
 }
 
@@ -50,7 +52,7 @@ func (h *History[S]) Oldest() int64 { return h.store.frames.start }
 func (h *History[S]) Newest() int64 { return h.store.frames.end - 1 }
 
 // Size returns the bytes held, besides the slices of the structs that were restored.
-func (h *History[S]) Size() int { return h.store.size() + h.pieces.Size() + cap(h.joined) }
+func (h *History[S]) Size() int { return h.store.held() + h.pieces.Size() + cap(h.joined) }
 
 // Save keeps the state as the frame after Newest.
 func (h *History[S]) Save(state *S) {
@@ -61,10 +63,13 @@ func (h *History[S]) Save(state *S) {
 	}
 }
 
-// Rewind forgets the frames after this one, and restores it into the state.
+// Rewind forgets the frames after this one, and restores it into the state, which must hold Newest:
+// what those frames did not change need not be written.
 func (h *History[S]) Rewind(frame int64, state *S) {
-	h.store.rewind(frame)
-	h.Load(frame, state)
+	view, flat := h.codec.View(state)
+	if h.store.rewind(frame, view); !flat {
+		h.Load(frame, state)
+	}
 }
 
 // Release forgets the frames before this one, if there are any. It always keeps Newest.
@@ -78,16 +83,7 @@ func (h *History[S]) Release(frame int64) {
 func (h *History[S]) Hash(frame int64) snapshot.Hash { return h.store.hash(frame) }
 
 // Append appends a frame's canonical bytes.
-func (h *History[S]) Append(dst []byte, frame int64) []byte {
-	chunks := h.store.image(frame)
-	if last := len(chunks) - 1; last > 0 {
-		dst = slices.Grow(dst, last*digest.ChunkSize+len(chunks[last]))
-	}
-	for _, chunk := range chunks {
-		dst = append(dst, chunk...)
-	}
-	return dst
-}
+func (h *History[S]) Append(dst []byte, frame int64) []byte { return h.store.append(dst, frame) }
 
 // Load restores a frame into a struct. The slices that an earlier Load or Rewind gave to that
 // struct are overwritten.
