@@ -72,12 +72,13 @@ func (c *Clock) Advance(gap time.Duration) int {
 // Owed returns the frames, whole and part, that are due and not yet handed out.
 func (c *Clock) Owed() float64 { return c.owed }
 
-// Phase is Owed as another peer would notice it: a loop in step acts on whole frames only.
+// Phase is Owed as another peer would notice it. A loop in step acts on whole frames only. Any other
+// sends in the first call after a frame is due, so its packets are late by half a call on average.
 func (c *Clock) Phase() float64 {
 	if c.inStep() {
 		return math.Trunc(c.owed)
 	}
-	return c.owed
+	return c.owed - min(1, c.loop*float64(c.perSecond))/2
 }
 
 // Shift moves the clock on by some frames, or back.

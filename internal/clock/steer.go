@@ -29,7 +29,8 @@ type Yield struct {
 //
 // Two loops that both step whole frames can be half a frame apart with nothing to gain from
 // trading places, so less than that wakes nothing. Once awake it also learns a steady drift, and
-// then holds the mean lead at zero instead of at the edge of that dead zone.
+// then holds the mean lead near zero instead of at the edge of that dead zone. It aims a little
+// ahead, so that a drift which was none is unlearned, and two peers do not take turns for ever.
 func (y *Yield) Slow(lead, frames float64) float64 {
 	if lead > 0.7 {
 		y.active = true
@@ -38,7 +39,7 @@ func (y *Yield) Slow(lead, frames float64) float64 {
 		return 0
 	}
 	if math.Abs(lead) < 2 {
-		y.drift = min(maxBend*3/4, y.drift+lead*frames*1e-4)
+		y.drift = min(maxBend*3/4, y.drift+(lead-0.2)*frames*1e-4)
 	}
 	if y.drift < 0 || lead < -2 {
 		*y = Yield{}

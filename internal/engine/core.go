@@ -185,6 +185,11 @@ func (c *core) end(err error, goodbye wire.Goodbye) {
 func (c *core) finish() {
 	p := c.play
 	c.finished, p.agreed = true, p.confirmed()
+	for _, r := range c.remotes {
+		if g := r.guest; !r.held && (g == nil || !g.welcomed || g.overAt == 0 && !r.terms.watcher) {
+			r.Close(wire.Goodbye{Reason: wire.Left, Text: "its match has finished"})
+		}
+	}
 	c.endRecording()
 	c.emit(match.Finished{Frame: p.confirmed(), Hash: p.ledger.At(p.confirmed()).Hash})
 }

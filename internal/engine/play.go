@@ -136,8 +136,8 @@ func (c *core) stepDue() {
 	if !flowing && !p.loose {
 		c.clock.Forgive()
 	}
-	// The wait for frame 0 and the wait for a predicted finish to be confirmed are no stalls.
-	c.timing.stall(!flowing && c.game.Frame() > 0 && !c.game.Last(), c.gap)
+	// The wait for the first inputs and the wait for a predicted finish to be confirmed are no stalls.
+	c.timing.stall(!flowing && p.log.End() > 0 && !c.game.Last(), c.gap)
 	p.stalled = !flowing
 }
 

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"encoding/binary"
 	"fmt"
 	"slices"
@@ -250,7 +251,7 @@ func (f *follower) lost(r *remote, goodbye wire.Goodbye, theirs bool) {
 			f.fail(f.cause, wire.Left)
 		}
 	default:
-		f.cause = f.sourceError(r.Peer, "it left")
+		f.cause = f.sourceError(r.Peer, cmp.Or(why, "it left"))
 	}
 	f.candidates = slices.DeleteFunc(f.candidates, func(peer match.Peer) bool { return peer == r.Peer })
 }

@@ -84,7 +84,7 @@ func (c *core) serve() {
 			c.sponsor(r)
 		}
 		if !r.Closed() {
-			c.feed(r)
+			c.feed(r, c.finished)
 		}
 	}
 }
@@ -98,7 +98,7 @@ func (c *core) welcome(r *remote) bool {
 			return false
 		}
 		if g.next < p.log.Start() {
-			c.refuse(r, "it is further behind than this source's rows reach")
+			c.lose(r, wire.Goodbye{Reason: wire.Left, Text: "its rows do not reach that far back"}, false)
 			return false
 		}
 		if p.ledger.At(g.next).Inputs != g.inputs {
@@ -147,7 +147,8 @@ func (c *core) appendWelcome(frame int64, withState bool) []byte {
 	return p.roster.Append(message, frame)
 }
 
-func (c *core) feed(r *remote) {
+// feed sends a guest its next rows, and after the last of a match that is over, says so.
+func (c *core) feed(r *remote, over bool) {
 	g, p := r.guest, c.play
 	end := c.shown(r)
 	if !c.cfg.star && !r.terms.watcher {
@@ -165,6 +166,10 @@ func (c *core) feed(r *remote) {
 		if g.next++; g.next%checkEvery == 0 || len(row.Items) > 0 || p.ledger.At(g.next).Last {
 			c.sendCheck(r)
 		}
+	}
+	if over && g.overAt == 0 && g.next >= p.confirmed() {
+		r.Urgent.Write(msgOver, nil)
+		g.overAt = r.Urgent.Written()
 	}
 }
 
@@ -185,10 +190,7 @@ func (c *core) finishAfter(told bool, since *time.Duration) {
 		if g == nil || !g.welcomed || r.Closed() {
 			continue
 		}
-		if c.feed(r); g.overAt == 0 && g.next >= c.play.confirmed() && !r.Closed() {
-			r.Urgent.Write(msgOver, nil)
-			g.overAt = r.Urgent.Written()
-		}
+		c.feed(r, true)
 		served := g.overAt > 0 && r.Urgent.Delivered(g.overAt) && r.sending == nil && r.Bulk.Backlog() == 0
 		told = told && (served || r.Closed() || c.now-r.Heard > linger)
 	}

@@ -122,7 +122,11 @@ func (c *core) decide(q *inquiry) {
 			if equals {
 				goodbye = wire.Goodbye{Reason: wire.Desync, Frame: f.frame}
 			}
-			c.end(fmt.Errorf("match: %w: %v", match.ErrDesync, e), goodbye)
+			err := fmt.Errorf("%w: %v", match.ErrDesync, e)
+			if times := c.cfg.Repair.Times(); times > 0 && c.play.repairs >= times && !equals {
+				err = fmt.Errorf("%w after %d repairs: %w", match.ErrDropped, times, err)
+			}
+			c.end(fmt.Errorf("match: %w", err), goodbye)
 			return
 		}
 	}

@@ -43,7 +43,7 @@ func (l *Link) Flush(now time.Duration, beat *Beat) {
 	if l.Bulk.Backlog() > 0 {
 		l.flushBulk(now, beat)
 	} else if l.pacer.allowance > 0 && now-l.pacer.last > time.Second {
-		l.pacer.allowance = 0
+		l.pacer.allowance, l.Bulk.Hurry = 0, false
 		l.Bulk.out.bytes.compact()
 		l.Bulk.in.bytes.compact()
 	}
@@ -117,7 +117,7 @@ func (l *Link) sendTick(now time.Duration, beat *Beat, from, to int64, busy bool
 
 func (l *Link) flushBulk(now time.Duration, beat *Beat) {
 	out, p := &l.Bulk.out, &l.pacer
-	p.refill(now, l.RoundTrip)
+	p.refill(now, l.RoundTrip, l.Bulk.Hurry)
 	for p.credit > 0 {
 		from, to := out.overdue(now, now-l.patience(beat)-hardQueue)
 		p.resent += int(to - from)

@@ -33,13 +33,16 @@ type pacer struct {
 }
 
 // refill grants the bytes for the time that has passed.
-func (p *pacer) refill(now, roundTrip time.Duration) {
+func (p *pacer) refill(now, roundTrip time.Duration, hurry bool) {
 	if p.allowance == 0 {
 		*p = pacer{allowance: firstAllowance, credit: wire.MaxSegment, last: now, began: now, base: roundTrip}
+		if hurry {
+			p.allowance *= 2
+		}
 	}
 	round := max(roundTrip, 20*time.Millisecond)
 	if now-p.began >= round {
-		p.endRound(now)
+		p.endRound(now, hurry)
 	}
 	grant := float64(p.allowance) * min(1, float64(now-p.last)/float64(round))
 	p.credit, p.last = min(p.credit, wire.MaxSegment)+grant, now
@@ -53,7 +56,7 @@ func (p *pacer) arrived(now time.Duration, f *flight) {
 	}
 }
 
-func (p *pacer) endRound(now time.Duration) {
+func (p *pacer) endRound(now time.Duration, hurry bool) {
 	var queued time.Duration
 	if p.samples > 0 {
 		mean := p.total / time.Duration(p.samples)
@@ -64,7 +67,7 @@ func (p *pacer) endRound(now time.Duration) {
 	case queued > hardQueue || p.resent > p.bytes+2*wire.MaxSegment:
 		p.allowance, p.backedOff = max(leastAllowance, p.allowance*2/3), true
 	case queued > easyQueue || p.bytes < p.allowance/4:
-	case p.backedOff:
+	case p.backedOff || !hurry:
 		p.allowance = min(bulkWindow/2, p.allowance+p.allowance/8)
 	default:
 		p.allowance = min(bulkWindow/2, p.allowance+p.allowance*2/3)

@@ -31,6 +31,10 @@ type Stream struct {
 	in     receiver
 	peeked int  // the length of the message that Peek last returned
 	broken bool // the peer sent what is no message
+
+	// Hurry lets a bulk stream find the link's speed quickly, at the price of a brief queue. It is
+	// for a state, which somebody is waiting for, and ends when the stream has drained.
+	Hurry bool
 }
 
 // Write queues a message.

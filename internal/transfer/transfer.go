@@ -47,6 +47,7 @@ type Sender struct {
 // Send starts a transfer. The state's bytes must not change until it is over.
 func Send(bulk *link.Stream, state State) *Sender {
 	offer := wire.AppendBool(wire.AppendBool(wire.AppendCount(nil, state.Frame), state.Missing), state.Last)
+	bulk.Hurry = true
 	bulk.Write(Offer, wire.AppendCount(wire.AppendBytes(offer, wire.Clip(state.Platform)), len(state.Bytes)))
 	return &Sender{rest: state.Bytes}
 }
