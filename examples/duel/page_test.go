@@ -28,23 +28,26 @@ const fighting = `duel.report?.Picture?.Phase === "fighting" && document.getElem
 func TestPageLetsTwoTabsFightToOneHash(t *testing.T) {
 	browser := browsertest.Start(t, page)
 	host := open(browser, browser.URL)
+	host.Wait("duel.report?.Picture")
 	host.Shoot("duel-menu")
 	host.Click("Invite a friend")
 	host.WaitText("Waiting for an opponent")
+	host.Wait("duel.report.Picture?.Frame > 5")
 	host.Shoot("duel-waiting")
 	guest := open(browser, browsertest.Eval[string](host, `document.getElementById("link").value`))
 	host.Wait(fighting)
 	guest.Wait(fighting)
+	show := guest.Hide() // as it is when the link was opened in the same window
 
 	player := browsertest.Eval[int](host, "duel.report.Player")
 	seen := fmt.Sprintf("duel.report.Picture.Fighters[%d]", player)
 	assert.Equal(t, 160.0, browsertest.Eval[float64](guest, "Math.abs("+seen+".At.X)"))
 	release := host.Hold([]rune("da")[player])
 	guest.Wait("Math.abs(" + seen + ".At.X) < 100")
-	// It walks on and kicks, until it has won two rounds.
-	for browsertest.Eval[string](host, "duel.report.Status.Kind") != "finished" {
+	const over, inReach = `duel.report.Status.Kind !== "playing"`, `Math.abs(duel.report.Picture.Fighters[0].At.X - duel.report.Picture.Fighters[1].At.X) < 120`
+	for !browsertest.Eval[bool](host, over) { // it walks on, and kicks until it has won two rounds
+		host.Wait(fmt.Sprintf(`%s || %s && %s && %s.Action === "walk"`, over, fighting, inReach, seen))
 		host.Hold('k')()
-		host.Wait(fmt.Sprintf("duel.report.Picture.Frame > %d || duel.report.Status.Kind === 'finished'", 4+browsertest.Eval[int](host, "duel.report.Picture.Frame")))
 	}
 	release()
 	host.WaitText("You win")
@@ -52,6 +55,7 @@ func TestPageLetsTwoTabsFightToOneHash(t *testing.T) {
 	agreed := browsertest.Eval[string](host, "duel.report.Status.Detail")
 	assert.Regexp(t, `^agreed: frame \d+ hash [0-9a-f]{64}$`, agreed)
 	guest.WaitText(agreed)
+	show()
 	host.Shoot("duel-finished")
 	assert.Equal(t, agreed, duel(t, "-replay", guest.Download("Save replay")).Agreed(), "the browser's replay, in the native program")
 
@@ -64,7 +68,7 @@ func TestPageLetsTwoTabsFightToOneHash(t *testing.T) {
 	host.Shoot("duel-quiet")
 	guest.Set("loss", "0")
 	host.Wait(fighting)
-	guest.Click("Fight the bot")
+	guest.Close()
 	host.WaitText("Your opponent left")
 	host.Shoot("duel-left")
 }

@@ -44,10 +44,13 @@ export function drawHud(c, picture, names, trailing) {
     }
   });
   write(c, String(picture.Seconds), middle - 2, 44, 46, picture.Seconds > 10 ? "#fff" : "#ff6b6b");
+}
 
+/** @type {(c: CanvasRenderingContext2D, picture: Picture, names: string[]) => void} */
+export function drawAnnouncer(c, picture, names) {
   const words = announcement(picture, names);
   const size = 76 + Math.max(8 - picture.Clock, 0) * 7;
-  if (words) write(c, words, middle, 190, size, fade(c, 155, 225, ["#fff6c9", "#ffb52e"]));
+  if (words) write(c, words, stage.width / 2, 190, size, fade(c, 155, 225, ["#fff6c9", "#ffb52e"]));
 }
 
 /**

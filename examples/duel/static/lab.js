@@ -17,7 +17,15 @@ function show(id, text) {
 /** @type {(n: number) => string} */
 const frames = (n) => `${n} frame${n === 1 ? "" : "s"}`;
 
-/** Returns the settings as web/main.go takes them, and shows each beside its slider. */
+/**
+ * Until the player moves the slider, a bot gets some lag to show off, and a friend's link is left as it is.
+ * @param {boolean} simulated
+ */
+export function suggestLag(simulated) {
+  control("lag").defaultValue = simulated ? "40" : "0";
+}
+
+/** Returns the settings as web/lab.go takes them, and shows each beside its slider. */
 export function settings() {
   const [LagMs, JitterMs, loss, Delay] = ["lag", "jitter", "loss", "delay"].map((id) => control(id).valueAsNumber);
   show("lag-value", `${LagMs} ms`);

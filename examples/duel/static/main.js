@@ -2,7 +2,7 @@
 
 import { download, element, everyFrame, linkTo, linkedRoom, load, newRoom, notice, reason } from "/shared/page.js";
 import { listen, readPad } from "./input.js";
-import { control, mode, settings, showMeter } from "./lab.js";
+import { control, mode, settings, showMeter, suggestLag } from "./lab.js";
 import { Screen } from "./screen.js";
 import { Theatre } from "./theatre.js";
 import { Timeline } from "./timeline.js";
@@ -37,6 +37,9 @@ function enter(next, card) {
   turn++;
   if (next !== "friend") linkTo("");
   element("theatre", HTMLElement).hidden = next !== "replay";
+  element("frames", HTMLElement).hidden = element("measured", HTMLElement).hidden = next === "replay";
+  suggestLag(next !== "friend");
+  game.call("configure", settings());
   timeline.clear();
   notice(card);
 }
@@ -56,9 +59,11 @@ function fightBot() {
 
 /** @type {(room: string, inviting: boolean) => Promise<void>} */
 async function meet(room, inviting) {
-  game.call("local", { Human: false });
   enter("waiting", null);
-  const text = "Open this link in a second window, or send it to a friend.";
+  game.call("local", { Human: false });
+  const text = /^(127\.|localhost$|\[::1\]$)/.test(location.hostname)
+    ? "Open this link in a second window. For a friend on another machine, start the duel with -listen :8080."
+    : "Open this link in a second window, or send it to a friend.";
   notice({ title: "Waiting for an opponent", text, link: linkTo(room), actions: { Cancel: () => demo() } });
   const mine = turn;
   try {
@@ -153,8 +158,8 @@ function frame(visible) {
   /** @type {Picture | null} */
   const picture = scene === "replay" ? theatre.advance(seconds) : advance(seconds);
   if (!visible) return;
-  screen.draw(picture, names(), seconds, control("boxes").checked);
-  timeline.draw();
+  screen.draw(picture, names(), seconds, { boxes: control("boxes").checked, announcer: element("notice", HTMLElement).hidden });
+  if (scene !== "replay") timeline.draw();
   if (report && seconds - metered > 0.2) {
     metered = seconds;
     showMeter(report.Meter);
@@ -184,7 +189,6 @@ addEventListener("pagehide", () => game.call("leave")); // a goodbye spares the 
 addEventListener("pageshow", ({ persisted }) => persisted && demo());
 
 listen(playing);
-game.call("configure", settings());
 if (linkedRoom()) meet(linkedRoom(), false);
 else demo();
 everyFrame(frame);

@@ -2,7 +2,7 @@
 
 export const stage = { width: 960, height: 540, floor: 468 };
 
-const painted = document.createElement("canvas");
+const painted = Object.assign(document.createElement("canvas"), { width: 1 });
 
 /** @param {CanvasRenderingContext2D} c */
 export function drawScenery(c) {

@@ -3,7 +3,7 @@
 import { fit } from "/shared/page.js";
 import { Effects } from "./effects.js";
 import { blend, colours, drawFighter, poseOf } from "./fighter.js";
-import { drawHud } from "./hud.js";
+import { drawAnnouncer, drawHud } from "./hud.js";
 import { drawScenery, stage } from "./scenery.js";
 
 /** @import {Pose} from "./fighter.js" */
@@ -28,9 +28,9 @@ export class Screen {
    * @param {Picture | null} picture
    * @param {string[]} names
    * @param {number} seconds
-   * @param {boolean} boxes
+   * @param {{boxes: boolean, announcer: boolean}} show
    */
-  draw(picture, names, seconds, boxes) {
+  draw(picture, names, seconds, { boxes, announcer }) {
     const c = fit(this.#canvas, stage.width);
     const elapsed = seconds - this.#drawn;
     this.#drawn = seconds;
@@ -65,6 +65,7 @@ export class Screen {
     }
     c.restore();
     drawHud(c, picture, names, this.#trailing);
+    if (announcer) drawAnnouncer(c, picture, names);
   }
 }
 

@@ -141,6 +141,19 @@ func (tab *Tab) Hold(key rune) (release func()) {
 	return func() { event(input.DispatchKeyEventTypeKeyUp) }
 }
 
+// Hide stops the page's frame callbacks, as a browser does for a hidden tab, and returns the
+// function that starts them again. A headless browser hides nothing by itself.
+func (tab *Tab) Hide() (show func()) {
+	tab.t.Helper()
+	Eval[int](tab, `{
+		const real = requestAnimationFrame, held = [];
+		window.requestAnimationFrame = (callback) => held.push(callback);
+		window.showAgain = () => held.map((window.requestAnimationFrame = real)).length;
+		0;
+	}`)
+	return func() { require.Positive(tab.t, Eval[int](tab, "showAgain()"), "the page asked for no frame") }
+}
+
 // Shoot checks that the page fits a phone's width. With -shots it saves NAME-desktop.png and NAME-phone.png.
 func (tab *Tab) Shoot(name string) {
 	tab.t.Helper()
