@@ -20,7 +20,7 @@ var (
 	// ErrGame means that the file was recorded under another Game.Name.
 	ErrGame = errors.New("another game")
 	// ErrLayout means that the state, the input or a command has other fields than in the file.
-	ErrLayout = errors.New("another layout")
+	ErrLayout = record.ErrLayout
 	// ErrBehind means that a Writer's queue is full, because its destination is too slow.
 	ErrBehind = errors.New("the destination is too slow")
 )

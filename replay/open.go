@@ -1,12 +1,11 @@
 package replay
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 
-	"github.com/framelock-go/framelock/internal/plan"
 	"github.com/framelock-go/framelock/internal/record"
 	"github.com/framelock-go/framelock/internal/stepper"
 	"github.com/framelock-go/framelock/match"
@@ -65,33 +64,10 @@ func (r *Replay[S, I]) begin(src io.ReaderAt, size int64) (err error) {
 	return r.seek(r.file.First)
 }
 
-// checkGame lets today's game have more commands than the file's, after those.
 func (r *Replay[S, I]) checkGame() error {
-	file, rules := r.file, r.rules
-	if file.Game != rules.Game.Name {
-		return fmt.Errorf("%w: the file is of %.80q, and this is %q", ErrGame, file.Game, rules.Game.Name)
+	if name := r.rules.Game.Name; r.file.Game != name {
+		return fmt.Errorf("%w: the file is of %.80q, and this is %q", ErrGame, r.file.Game, name)
 	}
-	err := errors.Join(sameLayout("the state", file.State, rules.State.Layout()), sameLayout("the input", file.Input, rules.Input.Layout()))
-	for i := 0; i < len(file.Commands) && err == nil; i++ {
-		name := file.CommandNames[i]
-		if i >= len(rules.Commands) || rules.CommandTypes[i].Name() != name {
-			return fmt.Errorf("%w: Game.Commands[%d] is %.80q in the file, and is not here", ErrLayout, i, name)
-		}
-		err = sameLayout("the command "+name, file.Commands[i], rules.Commands[i].Layout())
-	}
-	return err
-}
-
-// sameLayout quotes two layouts from the field where they part.
-func sameLayout(what string, recorded, today plan.Layout) error {
-	a, b := recorded.String(), today.String()
-	if a == b {
-		return nil
-	}
-	same := 0
-	for same < min(len(a), len(b)) && a[same] == b[same] {
-		same++
-	}
-	from := strings.LastIndexAny(a[:same], "{;") + 1
-	return fmt.Errorf("%w: %s has %.60q in the file where this game has %.60q", ErrLayout, what, strings.TrimSpace(a[from:]), strings.TrimSpace(b[from:]))
+	today := record.ShapeOf(r.rules)
+	return cmp.Or(r.file.FitsState(today), r.file.FitsInputs(today))
 }

@@ -27,7 +27,8 @@ var _ match.Session[struct{}, struct{}] = (*Session[struct{}, struct{}])(nil)
 type Option func(*choices) error
 
 type choices struct {
-	window int // -1 for the default
+	window    int // -1 for the default
+	checkSync bool
 }
 
 // Window sets how far prediction may run ahead, in frames: 8 by default, and 0 plays like lockstep.
@@ -57,7 +58,11 @@ func New[S, I any](game match.Game[S, I], config match.Config, options ...Option
 	if err != nil {
 		return nil, err
 	}
-	s, err := engine.New(rules, config, &mode{planner: planner{window: chosen.window}}, nil)
+	inspector, err := inspectorFor(rules, config, chosen.checkSync)
+	if err != nil {
+		return nil, err
+	}
+	s, err := engine.New(rules, config, &mode{planner: planner{window: chosen.window}}, inspector)
 	if err != nil {
 		return nil, err
 	}

@@ -24,7 +24,7 @@ func (c *core) header() record.Header {
 	s := c.schema
 	h := record.Header{
 		Game: s.name, Mode: s.mode, Setup: c.play.setup, TickRate: c.clock.Rate(), HashEvery: c.cfg.HashEvery,
-		State: s.state.Layout(), Input: s.input.Layout(), CommandNames: s.commandNames,
+		Shape:  record.Shape{State: s.state.Layout(), Input: s.input.Layout(), CommandNames: s.commandNames},
 		Loaded: c.play.first != nil || c.play.log.Start() > 0,
 	}
 	for _, command := range s.commands {

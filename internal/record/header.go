@@ -20,9 +20,7 @@ type Header struct {
 	TickRate, HashEvery int
 	Loaded              bool // the first state was saved or sent, and need not be what Init leaves
 
-	State, Input plan.Layout
-	Commands     []plan.Layout
-	CommandNames []string
+	Shape
 }
 
 func (h *Header) append(dst []byte) []byte {
@@ -72,12 +70,6 @@ func readLayout(r *wire.Reader) plan.Layout {
 		r.Fail()
 	}
 	return layout
-}
-
-// InputSize returns the bytes of one input.
-func (h *Header) InputSize() int {
-	size, _ := h.Input.FixedSize()
-	return size
 }
 
 // Platform describes this program's processor and build, as in
