@@ -144,13 +144,13 @@ func (r *Replay[S, I]) step() error {
 
 // repair takes another peer's state where the peer that recorded did.
 func (r *Replay[S, I]) repair() error {
-	if key, ok := r.keyHere(); ok && key.Repair {
+	if key, ok := r.repairHere(); ok {
 		return r.restore(key)
 	}
 	return nil
 }
 
-func (r *Replay[S, I]) keyHere() (key record.Key, ok bool) {
+func (r *Replay[S, I]) repairHere() (key record.Key, ok bool) {
 	key = r.file.Keys[r.file.KeyBefore(r.frame)]
-	return key, key.Frame == r.frame
+	return key, key.Repair && key.Frame == r.frame
 }

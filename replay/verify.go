@@ -53,17 +53,20 @@ func (r *Replay[S, I]) Verify() error {
 		if err := r.restart(); err != nil {
 			return err
 		}
-		diverged := &DivergedError{LastAgreed: -1}
-		for {
-			compared, same, err := r.compare(diverged)
-			if err != nil {
+		for agreed := int64(-1); ; {
+			switch compared, same, err := r.compare(); {
+			case err != nil:
 				return err
-			}
-			if !same {
-				return r.explain(diverged)
-			}
-			if compared {
-				diverged.LastAgreed = r.frame
+			case !same:
+				e := &DivergedError{Frame: r.frame, LastAgreed: agreed}
+				r.explain(e)
+				return e
+			case r.misfinished():
+				words, called := map[bool]string{true: "called", false: "not called"}, r.tick.Finished()
+				finish := snapshot.Difference{Path: "Tick.Finish", A: words[called], B: words[!called]}
+				return &DivergedError{Frame: r.frame, LastAgreed: agreed, KeyFrame: r.frame, Differences: []snapshot.Difference{finish}}
+			case compared:
+				agreed = r.frame
 			}
 			if err := r.repair(); err != nil || r.frame == r.file.Last {
 				return err
@@ -90,56 +93,50 @@ func (r *Replay[S, I]) restart() error {
 }
 
 // compare holds the present state against all that the file knows of it.
-func (r *Replay[S, I]) compare(e *DivergedError) (compared, same bool, err error) {
-	stored, err := r.storedHere()
-	if err != nil {
-		return false, false, err
+func (r *Replay[S, I]) compare() (compared, same bool, err error) {
+	held := r.file.Holds(r.frame)
+	if !held && !r.cursor.Hashed {
+		return false, true, nil
 	}
-	key, keyed := r.keyHere()
-	repaired := keyed && key.Repair
-	if compared, same = r.cursor.Hashed || stored != nil, true; compared {
-		hash := record.ShortHash(r.Hash())
-		sameHash, sameState := r.cursor.Hashed && hash == r.cursor.Hash, stored != nil && bytes.Equal(r.encoded, stored)
-		same = (sameHash || !r.cursor.Hashed) && (sameState || stored == nil) || repaired && (sameHash || sameState)
+	hash := record.ShortHash(r.Hash())
+	if same = !r.cursor.Hashed || hash == r.cursor.Hash; same && held {
+		r.stored, err = r.file.StateAt(r.frame, r.stored)
+		same = bytes.Equal(r.encoded, r.stored)
 	}
-	// A session can end on the finishing frame before the finish is agreed.
-	finished, last := r.tick != nil && r.tick.Finished(), r.frame == r.file.Last
-	if same && r.tick != nil && !repaired && (finished && !last || !finished && last && r.file.Finished) {
-		words := map[bool]string{true: "called", false: "not called"}
-		e.KeyFrame, e.Differences = r.frame, []snapshot.Difference{{Path: "Tick.Finish", A: words[finished], B: words[!finished]}}
-		same = false
+	if key, repaired := r.repairHere(); repaired && !same && err == nil {
+		r.stored, err = r.file.Load(key, r.stored)
+		same = bytes.Equal(r.encoded, r.stored)
 	}
-	return compared, same, nil
+	return true, same, err
 }
 
-// storedHere returns the present frame's state as the file has it, or nil.
-func (r *Replay[S, I]) storedHere() (state []byte, err error) {
-	if d := r.file.Desync; d != nil && d.Frame == r.frame && d.Sides[0].State != nil {
-		return d.Sides[0].State, nil
+// misfinished reports whether the last step called Finish where the recorded one did not, or the
+// other way round. A session can end on the finishing frame before the finish is agreed.
+func (r *Replay[S, I]) misfinished() bool {
+	if _, repaired := r.repairHere(); repaired || r.tick == nil {
+		return false
 	}
-	if key, ok := r.keyHere(); ok {
-		r.stored, err = r.file.Load(key, r.stored)
-		return r.stored, err
+	if r.frame < r.file.Last {
+		return r.tick.Finished()
 	}
-	return nil, nil
+	return r.file.Finished && !r.tick.Finished()
 }
 
 // explain plays on to the next whole state, to name fields.
-func (r *Replay[S, I]) explain(e *DivergedError) (err error) {
-	e.Frame = r.frame
-	defer func() { _, err = recover(), e }() // a game that has gone astray may panic, and that is not the news
-	for e.Differences == nil {
-		stored, err := r.storedHere()
-		if stored != nil {
-			found, _ := r.rules.State.Diff(r.rules.State.Append(nil, r.state), stored, maxDifferences) // both are states
-			e.KeyFrame = r.frame
-			for _, d := range found {
-				e.Differences = append(e.Differences, snapshot.Difference(d))
-			}
-		}
-		if stored != nil || err != nil || r.tick.Finished() || r.step() != nil {
-			break
+func (r *Replay[S, I]) explain(e *DivergedError) {
+	defer func() { _ = recover() }() // a game that has gone astray may panic, and that is not the news
+	for !r.file.Holds(r.frame) {
+		if r.tick.Finished() || r.step() != nil {
+			return
 		}
 	}
-	return e
+	stored, err := r.file.StateAt(r.frame, nil)
+	if err != nil {
+		return
+	}
+	found, _ := r.rules.State.Diff(r.rules.State.Append(nil, r.state), stored, maxDifferences) // both are states
+	e.KeyFrame = r.frame
+	for _, d := range found {
+		e.Differences = append(e.Differences, snapshot.Difference(d))
+	}
 }

@@ -15,6 +15,7 @@ import (
 type commands struct {
 	Version kong.VersionFlag `help:"Print the version."`
 	Vet     vetCommand       `cmd:"" help:"Check a game for what would break determinism."`
+	Replay  replayCommand    `cmd:"" help:"Read the replays and desync reports of any game."`
 	Serve   serveCommand     `cmd:"" help:"Run the server where peers meet, with STUN and TURN."`
 }
 

@@ -68,6 +68,19 @@ func (c *core) recordUpTo(frame int64) {
 	}
 }
 
+// recordDesync keeps the first state that differs whole, so that two peers' replays name the field.
+func (c *core) recordDesync(frame int64) {
+	if r := &c.recorder; r.writer != nil && max(r.frame, c.game.Oldest()) <= frame && frame <= c.play.confirmed() {
+		c.recordKeyFrameAt(frame)
+	}
+}
+
+func (c *core) recordKeyFrameAt(frame int64) {
+	if c.recordUpTo(frame); !c.recorder.writer.HasKeyFrame() {
+		c.recordKeyFrame()
+	}
+}
+
 // recordRepair notes a repair. state is the new one, if the repair was this peer's.
 func (c *core) recordRepair(frame int64, peer match.Peer, state []byte) {
 	if r := &c.recorder; r.writer != nil {
@@ -81,9 +94,7 @@ func (c *core) endRecording() {
 	if r.writer == nil {
 		return
 	}
-	if c.recordUpTo(c.play.confirmed()); !r.writer.HasKeyFrame() {
-		c.recordKeyFrame() // so that the result can be read without the game
-	}
+	c.recordKeyFrameAt(c.play.confirmed()) // so that the result can be read without the game
 	r.writer.End(c.finished, hashOf(c.game.Bytes(r.state[:0], r.frame)))
 	c.checkRecording()
 	r.writer = nil

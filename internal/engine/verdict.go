@@ -117,6 +117,7 @@ func (c *core) decide(q *inquiry) {
 		}
 	default:
 		e := c.desync(q)
+		c.recordDesync(e.Frame)
 		if c.emit(e); !repairable {
 			goodbye := wire.Goodbye{Reason: wire.Left}
 			if equals {

@@ -42,10 +42,15 @@ type pathStep struct {
 	index int
 }
 
+// longestPath keeps a layout from a file, with long names that recur, from filling memory.
+const longestPath = 4096
+
 func spell(path []pathStep) string {
 	var b strings.Builder
 	for i, step := range path {
 		switch {
+		case b.Len() > longestPath:
+			return b.String() + "…"
 		case step.name == "":
 			b.WriteString("[" + strconv.Itoa(step.index) + "]")
 		case i > 0:

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"sort"
 	"time"
 
@@ -47,6 +48,28 @@ type Key struct {
 // KeyBefore returns the index of the last key at or before a frame, or -1.
 func (f *File) KeyBefore(frame int64) int {
 	return sort.Search(len(f.Keys), func(i int) bool { return f.Keys[i].Frame > frame }) - 1
+}
+
+// Holds reports whether the file has a frame's whole state.
+func (f *File) Holds(frame int64) bool {
+	i := f.KeyBefore(frame)
+	return i >= 0 && f.Keys[i].Frame == frame || f.ours(frame) != nil
+}
+
+func (f *File) ours(frame int64) []byte {
+	if f.Desync == nil || f.Desync.Frame != frame {
+		return nil
+	}
+	return f.Desync.Sides[0].State
+}
+
+// StateAt is Load for a frame that the file Holds. Of a frame that was repaired, it prefers the state
+// before the repair.
+func (f *File) StateAt(frame int64, dst []byte) ([]byte, error) {
+	if state := f.ours(frame); state != nil {
+		return append(slices.Grow(dst[:0], 1), state...), nil
+	}
+	return f.Load(f.Keys[f.KeyBefore(frame-1)+1], dst)
 }
 
 // Load returns a key's state, in dst's memory if that is large enough. The bytes fit f.State.

@@ -27,6 +27,7 @@ type Desync struct {
 	InputsDiffer      bool
 	Odd               []match.Peer
 	Sides             [2]Side // the writer's first
+	Known             int     // how many of them a file that was read has; fewer than both only if it is cut
 }
 
 // Side is one peer's part in a desync.

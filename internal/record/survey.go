@@ -14,7 +14,6 @@ import (
 type survey struct {
 	*File
 	report  bool
-	sides   int
 	cursor  *Cursor
 	present []bool // by player, on the last frame
 	seconds float64
@@ -60,7 +59,7 @@ func (s *survey) take(b block) error {
 		r.Fail()
 	case s.report && s.Desync == nil:
 		s.desync(b.kind, &r)
-	case s.report && s.sides < len(s.Desync.Sides):
+	case s.report && s.Desync.Known < len(s.Desync.Sides):
 		s.side(b.kind, &r)
 	case b.kind == keyBlock:
 		s.key(b, &r)
@@ -94,11 +93,11 @@ func (s *survey) desync(kind byte, r *wire.Reader) {
 }
 
 func (s *survey) side(kind byte, r *wire.Reader) {
-	side := &s.Desync.Sides[s.sides]
+	side := &s.Desync.Sides[s.Desync.Known]
 	if side.Peer, side.Platform = readPeer(r), r.Text(maxHeader); r.Bool() {
 		side.State = readState(r, s.State, nil)
 	}
-	if s.sides++; kind != sideBlock {
+	if s.Desync.Known++; kind != sideBlock {
 		r.Fail()
 	}
 }

@@ -1,0 +1,112 @@
+package main
+
+import (
+	"bufio"
+	"cmp"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/framelock-go/framelock/internal/inputlog"
+	"github.com/framelock-go/framelock/internal/plan"
+)
+
+type inputsCommand struct {
+	File string `arg:"" help:"A replay or a desync report."`
+	From *int64 `placeholder:"FRAME" help:"The first frame to print."`
+	To   *int64 `placeholder:"FRAME" help:"The last frame to print."`
+}
+
+func (inputsCommand) Help() string {
+	return `There is a row for each frame and player, and a column for each field of the input. ` +
+		`The last two columns are JSON: the choice of a player who joins on that frame, and the player's commands.`
+}
+
+func (c inputsCommand) Run(ctx *kong.Context) error {
+	return withRecording(c.File, func(r recording) error {
+		r.warnIfCut(ctx.Stderr)
+		from, to := max(r.First, *cmp.Or(c.From, &r.First)), min(r.Last-1, *cmp.Or(c.To, &r.Last))
+		switch {
+		case r.First == r.Last:
+			return r.errorf("it holds no inputs")
+		case from > to:
+			return r.errorf("--from and --to leave no frame; it has the inputs of frames %d to %d", r.First, r.Last-1)
+		}
+		return buffered(ctx.Stdout, func(out *bufio.Writer) error { return printInputs(out, r, from, to) })
+	})
+}
+
+// printInputs needs no quotes for a field's path or value: one is a Go name, and the other a number.
+func printInputs(out *bufio.Writer, r recording, from, to int64) error {
+	fmt.Fprint(out, "frame,player,present")
+	r.Input.EachLeaf(make([]byte, r.InputSize()), func(path, _ string) { fmt.Fprint(out, ",", path) })
+	fmt.Fprintln(out, ",arrival,commands")
+
+	inCell := bufio.NewWriter(cellWriter{out})
+	cursor, err := r.cursorAt(from)
+	for frame := from; frame <= to && err == nil; frame++ {
+		if err = r.next(cursor); err != nil {
+			break
+		}
+		for player := range r.Setup.Players {
+			cell := cursor.Row.Cell(player, r.InputSize())
+			fmt.Fprintf(out, "%d,%d,%t", frame, player, cell[0] == 1)
+			r.Input.EachLeaf(cell[1:], func(_, value string) { fmt.Fprint(out, ",", value) })
+			for _, items := range itemsOf(&cursor.Row, player) {
+				if fmt.Fprint(out, ","); len(items) > 0 {
+					fmt.Fprint(out, `"`)
+					r.writeItems(inCell, items)
+					err = cmp.Or(err, inCell.Flush())
+					fmt.Fprint(out, `"`)
+				}
+			}
+			fmt.Fprintln(out)
+		}
+	}
+	return err
+}
+
+// itemsOf returns a player's arrival, and the player's commands.
+func itemsOf(row *inputlog.Row, player int) (items [2][]inputlog.Item) {
+	for _, item := range row.Items {
+		if item.Player == player && item.Kind == inputlog.Arrival {
+			items[0] = append(items[0][:0], item)
+		} else if item.Player == player && item.Kind >= inputlog.Command {
+			items[1] = append(items[1], item)
+		}
+	}
+	return items
+}
+
+// writeItems writes an arrival or a list of commands as JSON. That opens with a bracket, whatever the
+// file holds, so no spreadsheet takes it for a formula.
+func (r recording) writeItems(out *bufio.Writer, items []inputlog.Item) {
+	if len(items) == 1 && items[0].Kind == inputlog.Arrival {
+		fmt.Fprintf(out, `{"choice": %s}`, plan.QuoteJSON(string(items[0].Body)))
+		return
+	}
+	fmt.Fprint(out, "[")
+	for i, item := range items {
+		if i > 0 {
+			fmt.Fprint(out, ", ")
+		}
+		kind := item.Kind - inputlog.Command
+		fmt.Fprintf(out, "{%s: ", plan.QuoteJSON(r.CommandNames[kind]))
+		r.Commands[kind].WriteJSON(out, item.Body, false)
+		fmt.Fprint(out, "}")
+	}
+	fmt.Fprint(out, "]")
+}
+
+// cellWriter writes JSON into a quoted cell. A spreadsheet that is set to split at semicolons would
+// start a new cell at one, quoted or not.
+type cellWriter struct{ out io.Writer }
+
+var cellEscapes = strings.NewReplacer(`"`, `""`, ";", `\u003b`)
+
+func (w cellWriter) Write(p []byte) (int, error) {
+	_, err := cellEscapes.WriteString(w.out, string(p))
+	return len(p), err
+}
