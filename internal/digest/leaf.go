@@ -11,25 +11,26 @@ const (
 // those from the first changed one on need hashing again.
 type leaf struct {
 	done   int // the blocks that are remembered
-	blocks [chunkBlocks - 1][blockSize]byte
+	blocks [chunkBlocks - 1][16]uint32
 	values [(chunkBlocks + 1) * 8]uint32 // 8 words before each block; Compress writes 16
 }
 
 // node returns the node of the chunk with this index.
 func (l *leaf) node(chunk []byte, index uint64) guts.Node {
 	last, block := max(0, len(chunk)-1)/blockSize, 0
-	for block < min(l.done, last) && l.blocks[block] == [blockSize]byte(chunk[block*blockSize:]) {
+	for block < min(l.done, last) && l.blocks[block] == guts.PadBlock(chunk[block*blockSize:][:blockSize]) {
 		block++
+	}
+	for i := block; i < last; i++ {
+		l.blocks[i] = guts.PadBlock(chunk[i*blockSize:][:blockSize])
 	}
 	var flags uint32
 	if block == 0 {
 		flags = guts.FlagChunkStart
-		copy(l.values[:], guts.IV[:])
+		*(*[8]uint32)(l.values[:]) = guts.IV
 	}
 	for ; block < last; block++ {
-		l.blocks[block] = [blockSize]byte(chunk[block*blockSize:])
-		words := guts.PadBlock(l.blocks[block][:])
-		guts.Compress((*[16]uint32)(l.values[8*block+8:]), (*[8]uint32)(l.values[8*block:]), &words, index, blockSize, flags)
+		guts.Compress((*[16]uint32)(l.values[8*block+8:]), (*[8]uint32)(l.values[8*block:]), &l.blocks[block], index, blockSize, flags)
 		flags = 0
 	}
 	l.done, chunk = last, chunk[last*blockSize:]
