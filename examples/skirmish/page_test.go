@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/debugger"
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
@@ -29,31 +30,46 @@ func open(browser *browsertest.Browser, url string) player {
 	return player{tab}
 }
 
+func (p player) pixel(at place) place {
+	return browsertest.Eval[place](p.Tab, fmt.Sprintf(`{
+		const box = field.getBoundingClientRect(), scale = box.width / page.report.Scene.Field.Bounds.Max.X;
+		({X: box.left + %v * scale, Y: box.top + %v * scale})
+	}`, at.X, at.Y))
+}
+
 // mouse presses a button at one place, and lets go of it at another.
 func (p player) mouse(button chromedp.MouseOption, from, to place) {
-	event := func(kind input.DispatchMouseEventType, at place) chromedp.Action[chromedp.Void] {
-		pixel := browsertest.Eval[place](p.Tab, fmt.Sprintf(`{
-			const box = field.getBoundingClientRect(), scale = box.width / page.report.Scene.Field.Bounds.Max.X;
-			({X: box.left + %v * scale, Y: box.top + %v * scale})
-		}`, at.X, at.Y))
-		return chromedp.MouseEvent(kind, pixel.X, pixel.Y, button, chromedp.ClickCount(1))
+	from, to = p.pixel(from), p.pixel(to)
+	p.Do(chromedp.MouseEvent("mousePressed", from.X, from.Y, button, chromedp.ClickCount(1)),
+		chromedp.MouseEvent("mouseMoved", to.X, to.Y, button),
+		chromedp.MouseEvent("mouseReleased", to.X, to.Y, button, chromedp.ClickCount(1)))
+}
+
+// touch draws a finger along a path.
+func (p player) touch(path ...place) {
+	event := input.DispatchTouchEventParams{Type: "touchStart"}
+	for _, at := range path {
+		at = p.pixel(at)
+		event.TouchPoints = []*input.TouchPoint{{X: at.X, Y: at.Y}}
+		p.Do(call(input.DispatchTouchEvent, event))
+		event.Type = "touchMove"
 	}
-	p.Do(event("mousePressed", from), event("mouseMoved", to), event("mouseReleased", to))
+	event.Type = "touchEnd"
+	p.Do(call(input.DispatchTouchEvent, event))
 }
 
 // freeze stops the page's scripts, which to the other peers is a lost connection.
 func (p player) freeze() (thaw func()) {
-	p.Do(chromedp.Func(func(ctx context.Context, _ *chromedp.Target) error {
-		_, err := chromedp.Call(ctx, debugger.Enable, debugger.EnableParams{})
-		return err
-	}))
+	p.Do(call(debugger.Enable, debugger.EnableParams{}))
 	browsertest.Eval[int](p.Tab, "setTimeout(() => { debugger; })")
-	return func() {
-		p.Do(chromedp.Func(func(ctx context.Context, _ *chromedp.Target) error {
-			_, err := chromedp.Call(ctx, debugger.Disable, struct{}{})
-			return err
-		}))
-	}
+	return func() { p.Do(call(debugger.Disable, struct{}{})) }
+}
+
+func call[P, R any](command cdp.Command[P, R], params P) chromedp.Action[chromedp.Void] {
+	return chromedp.Func(func(ctx context.Context, _ *chromedp.Target) error {
+		_, err := chromedp.Call(ctx, command, params)
+		return err
+	})
 }
 
 func start(players ...player) {
@@ -74,7 +90,8 @@ func TestPageCarriesOutAMouseOrderAtTheOtherPeer(t *testing.T) {
 	ann.Click("Invite friends")
 	ann.WaitText("Waiting for players")
 	ann.Shoot("skirmish-waiting")
-	bo := open(browser, browsertest.Eval[string](ann.Tab, "link.value"))
+	link := browsertest.Eval[string](ann.Tab, "link.value")
+	bo := open(browser, link)
 	bo.WaitText("<i>Ann</i>: not ready")
 	bo.Shoot("skirmish-lobby")
 	start(ann, bo)
@@ -118,13 +135,17 @@ func TestPageCarriesOutAMouseOrderAtTheOtherPeer(t *testing.T) {
 
 	ann.Click("Rematch")
 	bo.Click("Rematch")
-	start(ann, bo)
+	cy := open(browser, link)
+	cy.WaitText("Player 3 (you)")
+	start(ann, bo, cy)
 	bo.Click("Play the bots")
+	cy.Wait("page.report.Scene.Armies[1].Gone && page.report.Status.Kind === 'playing'")
+	cy.Click("Play the bots")
 	ann.WaitText("Everyone else has left")
 	ann.Shoot("skirmish-left")
 }
 
-func TestPageLetsAPlayerAttackABot(t *testing.T) {
+func TestPageLetsAFingerLeadAnArmyAgainstBots(t *testing.T) {
 	browser := browsertest.Start(t, page)
 	p := open(browser, browser.URL)
 	p.Set("army-count", "8")
@@ -132,10 +153,10 @@ func TestPageLetsAPlayerAttackABot(t *testing.T) {
 	p.Shoot("skirmish-menu")
 	p.Click("Play the bots")
 	p.Wait("!orders.disabled")
-	p.Do(chromedp.KeyEvent("ea"))
-	hill := browsertest.Eval[place](p.Tab, "page.report.Scene.Field.Hill.Center")
-	p.mouse(chromedp.ButtonLeft, hill, hill)
+	p.touch(place{1, 1}, place{20, 49})
 	p.WaitText("30 selected")
+	p.Click("Attack-move")
+	p.touch(browsertest.Eval[place](p.Tab, "page.report.Scene.Field.Hill.Center"))
 	p.Wait("page.units().some(u => u.selected && u.struck < 5)")
 	p.Shoot("skirmish-playing")
 }

@@ -50,6 +50,7 @@ function enter(next) {
   stage = next;
   turn++;
   for (const id of ["network", "desync"]) element(id, HTMLElement).hidden = next !== "friends";
+  for (const id of ["standings", "talk"]) element(id, HTMLElement).hidden = next === "lobby";
   element("setup", HTMLElement).hidden = next === "friends";
   if (next !== "friends") playLocally();
 }
@@ -112,14 +113,14 @@ function lobbyCard() {
   const members = game.call("members");
   const Leave = () => menu();
   if (members.length === 0) return { title: "Connecting…", actions: { Leave } };
-  const roll = members.map(({ Name, Self, Ready }, i) => `${Name || `Player ${i + 1}`}${Self ? " (you)" : ""}: ${Ready ? "ready" : "not ready"}`);
-  const alone = members.length === 1;
+  if (members.length === 1) {
+    return { title: "Waiting for players", text: "Open this link in a second window, or send it to up to seven friends.", link: location.href, actions: { Leave } };
+  }
   return {
-    title: alone ? "Waiting for players" : "Waiting until all are ready",
-    text: alone ? "Open this link in a second window, or send it to up to seven friends." : `${members[0].Settings}, as the first player chose. Bots lead any that are left over.`,
-    detail: roll.join("\n"),
-    link: location.href,
-    actions: alone || ready ? { Leave } : { Ready: getReady, Leave },
+    title: "Waiting until all are ready",
+    text: `${members[0].Settings}, as the first player chose. Bots lead any spare armies, and the same link lets more friends in.`,
+    detail: members.map(({ Name, Self, Ready }, i) => `${Name || `Player ${i + 1}`}${Self ? " (you)" : ""}: ${Ready ? "ready" : "not ready"}`).join("\n"),
+    actions: ready ? { Leave } : { Ready: getReady, Leave },
   };
 }
 
@@ -137,7 +138,8 @@ function battleCard({ Status: { Kind, Detail: detail }, Scene, Player }) {
     case "finished": {
       const forfeit = Scene?.Armies.every(({ Gone }, player) => Gone || player === Player);
       const title = Scene?.Winner === Player ? "You win" : `${Scene?.Armies[Scene.Winner].Name} wins`;
-      return { title, text: forfeit ? "Everyone else has left." : "The hill was held for a minute.", detail, actions: { Rematch: rematch, Leave } };
+      const actions = { Rematch: rematch, Leave };
+      return forfeit ? { title, text: "Everyone else has left.", actions } : { title, text: "The hill was held for a minute.", detail: stage === "friends" ? detail : "", actions };
     }
     case "desync": {
       const save = () => download("skirmish.desync", game.bytes("desyncReport"));
@@ -159,7 +161,7 @@ function frame(visible) {
   controls.follow(human && ["playing", "quiet"].includes(Status.Kind) ? Scene : null);
   if (Scene) screen.markFalls(Scene);
   const sprites = visible ? units() : null;
-  if (Scene && sprites) screen.draw(Scene, sprites, controls.box);
+  if (Scene && sprites) screen.draw(Scene, Player, sprites, controls.box);
 
   if (performance.now() - written < 100) return;
   written = performance.now();

@@ -5,6 +5,8 @@ import { colours } from "./sprites.js";
 
 /** @import {Scene} from "./types.js" */
 
+const tickRate = 20;
+
 /** @param {string} id */
 const part = (id) => element(id, HTMLElement);
 
@@ -35,7 +37,7 @@ export function showPanels(scene, self, selected) {
     const row = addRow(part("armies"), player, player === self ? `${Name} (you)` : Name);
     row.classList.toggle("gone", Gone);
     row.style.setProperty("--score", `${(100 * Score) / scene.WinScore}%`);
-    add(row, "span", { className: "dim", textContent: Gone ? "left" : `${Alive} units · ${Math.floor(Score / 20)} s` });
+    add(row, "span", { className: "dim", textContent: Gone ? "left" : `${Alive} units · ${Math.floor(Score / tickRate)} s` });
     add(row, "span", { className: "score" });
   });
 
@@ -49,5 +51,5 @@ export function showPanels(scene, self, selected) {
   write("paused", PausedBy < 0 ? "" : `Paused by ${Armies[PausedBy].Name}`);
   write("pause", PausedBy < 0 ? "Pause" : "Resume");
   write("selected", self < 0 ? "" : `${selected} selected`);
-  write("meter", `round trip ${RoundTripMs} ms, delay ${Delay * 50} ms\nframe ${Frame}, agreed to ${Math.max(Agreed, 0)}\n${(BytesSent / 1000).toFixed(1)} kB sent`);
+  write("meter", `${RoundTripMs ? `round trip ${RoundTripMs} ms, ` : ""}delay ${(1000 * Delay) / tickRate} ms\nframe ${Frame}, agreed to ${Math.max(Agreed, 0)}\n${(BytesSent / 1000).toFixed(1)} kB sent`);
 }

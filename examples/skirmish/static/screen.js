@@ -39,10 +39,11 @@ export class Screen {
 
   /**
    * @param {Scene} scene
+   * @param {number} self
    * @param {Sprite[]} sprites
    * @param {Box | null} box the selection that is being dragged
    */
-  draw(scene, sprites, box) {
+  draw(scene, self, sprites, box) {
     const { Bounds, Hill } = scene.Field;
     const [c, pixel, now] = [fit(this.#canvas, Bounds.Max.X), Bounds.Max.X / this.#canvas.clientWidth, performance.now()];
     drawGround(c, scene);
@@ -53,6 +54,7 @@ export class Screen {
     }
     c.globalAlpha = 1;
     drawSprites(c, sprites);
+    if (self >= 0) drawLabel(c, "YOU", scene.Armies[self].Base, pixel);
 
     this.#orders = this.#orders.filter(({ since }) => now - since < orderMs);
     for (const { at, colour, since } of this.#orders) {
@@ -65,4 +67,14 @@ export class Screen {
       c.stroke();
     }
   }
+}
+
+/** @type {(c: CanvasRenderingContext2D, text: string, at: Vec, pixel: number) => void} */
+function drawLabel(c, text, { X, Y }, pixel) {
+  c.save();
+  c.transform(pixel, 0, 0, pixel, X, Y);
+  Object.assign(c, { font: "800 12px system-ui, sans-serif", textAlign: "center", textBaseline: "middle", fillStyle: "#fff", strokeStyle: "#0b140e", lineWidth: 4, lineJoin: "round" });
+  c.strokeText(text, 0, 0);
+  c.fillText(text, 0, 0);
+  c.restore();
 }
