@@ -95,7 +95,7 @@ func (r *Replay[S, I]) restart() error {
 // compare holds the present state against all that the file knows of it.
 func (r *Replay[S, I]) compare() (compared, same bool, err error) {
 	held := r.file.Holds(r.frame)
-	if !held && !r.cursor.Hashed {
+	if !r.cursor.Hashed && (!held || r.awaitsRepair()) {
 		return false, true, nil
 	}
 	hash := record.ShortHash(r.Hash())
@@ -108,6 +108,17 @@ func (r *Replay[S, I]) compare() (compared, same bool, err error) {
 		same = bytes.Equal(r.encoded, r.stored)
 	}
 	return true, same, err
+}
+
+// awaitsRepair reports whether the next hash led to a repair. A key frame between two hashes may then
+// hold the fault already.
+func (r *Replay[S, I]) awaitsRepair() bool {
+	for _, key := range r.file.Keys[r.file.KeyBefore(r.frame)+1:] {
+		if near := key.Frame-r.frame < int64(r.file.HashEvery); key.Repair || !near {
+			return near
+		}
+	}
+	return false
 }
 
 // misfinished reports whether the last step called Finish where the recorded one did not, or the
