@@ -173,3 +173,12 @@ func TestBadInputIsNamed(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, "my notes", string(kept))
 }
+
+// BenchmarkAWholeDuel is for profiles: both peers of a 50-second match over WebRTC, on a poor link.
+func BenchmarkAWholeDuel(b *testing.B) {
+	args := append(strings.Fields("-frames 3000 -lag 40ms -loss 0.02 -record"), filepath.Join(b.TempDir(), "match.replay"))
+	b.ReportAllocs()
+	for b.Loop() {
+		require.NoError(b, run(b.Context(), args, io.Discard, io.Discard))
+	}
+}

@@ -36,11 +36,11 @@ func newTerminal(out io.Writer, frames int64) *terminal {
 }
 
 func (t *terminal) show(session match.Session[fight.World, fight.Pad], events []match.Event) {
-	var text strings.Builder
+	var news string
 	due := time.Since(t.drawn) >= time.Second/30
 	for _, event := range events {
 		if line := describe(event); line != "" {
-			text.WriteString(line + "\n")
+			news += line + "\n"
 		}
 		_, finished := event.(match.Finished)
 		due = due || finished
@@ -50,14 +50,14 @@ func (t *terminal) show(session match.Session[fight.World, fight.Pad], events []
 	case frame < 0:
 	case t.width == 0 && frame*10/t.frames > t.tenth:
 		t.tenth = frame * 10 / t.frames
-		fmt.Fprintf(&text, "frame %d of %d: round %d, health %d to %d\n", frame, t.frames, world.Round, world.Fighters[0].Health, world.Fighters[1].Health)
-	case t.width > 0 && (due || text.Len() > 0):
+		news += fmt.Sprintf("frame %d of %d: round %d, health %d to %d\n", frame, t.frames, world.Round, world.Fighters[0].Health, world.Fighters[1].Health)
+	case t.width > 0 && (due || news != ""):
 		lines := append(scene(view.Of(session.State(), session.Frame()), t.width, os.Getenv("NO_COLOR") == ""), t.progress(session))
-		t.redraw(text.String(), lines)
+		t.redraw(news, lines)
 		return
 	}
-	if text.Len() > 0 {
-		fmt.Fprint(t.out, text.String())
+	if news != "" {
+		fmt.Fprint(t.out, news)
 	}
 }
 
