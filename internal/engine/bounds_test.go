@@ -39,7 +39,7 @@ func keepsItsHeap(t *testing.T, length time.Duration) {
 		}
 		early, late := play(time.Minute), play(length)
 		t.Logf("the heap is %d bytes after a minute and %d after %v more", early, late, length)
-		assert.Less(t, late, early+64<<10)
+		assert.Less(t, late, early+16<<10)
 		for _, p := range m.Peers {
 			assert.Greater(t, p.Session.Stats().Agreed, int64(length.Seconds()*59))
 		}

@@ -41,7 +41,7 @@ func (l *Log) Push() *Row {
 // Release forgets the rows before a frame.
 func (l *Log) Release(frame int64) {
 	for ; l.start < frame && l.rows.Len() > 0; l.start++ {
-		l.rows.At(0).ClearItems()
+		l.rows.At(0).Items = nil
 		l.rows.Pop(1)
 	}
 }

@@ -1,0 +1,69 @@
+package roster
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/framelock-go/framelock/internal/inputlog"
+	"github.com/framelock-go/framelock/internal/wire"
+)
+
+func seat(n int) Claim { return Claim{Seats: []int{n}, Choices: []string{"red"}, Key: []byte{}} }
+
+func history() *Roster {
+	founder := &Member{Peer: 1, Nonce: 11, Claim: seat(0)}
+	ro := New(2, 60, []*Member{founder})
+	ro.Apply(10, []inputlog.Item{AdmitItem(2, 22, seat(1), 5), AdmitItem(3, 33, seat(1), 5), RateItem(30)})
+	ro.Apply(20, []inputlog.Item{LeaveItem(founder)})
+	return ro
+}
+
+func TestTheFirstToAskGetsTheSeat(t *testing.T) {
+	holder := history().Holder(1)
+	assert.Equal(t, &Member{ID: 1, Peer: 2, Nonce: 22, Claim: seat(1), Admitted: 10, From: 15, Cut: Never}, holder)
+}
+
+func TestAJoinerIsToldOnlyWhatCameBeforeItsFrame(t *testing.T) {
+	at := func(frame int64) *Roster {
+		r := wire.NewReader(history().Append(nil, frame))
+		ro := Read(&r, 2)
+		require.True(t, r.Done())
+		return ro
+	}
+	assert.Nil(t, at(10).Holder(1))
+	assert.Equal(t, 60, at(10).TickRate(10))
+	assert.Equal(t, 30, at(11).TickRate(11))
+	assert.Equal(t, int64(Never), at(20).Holder(0).Cut)
+	assert.Equal(t, history().Members(), at(21).Members())
+}
+
+func TestAProofHoldsForOneTokenAndOneLink(t *testing.T) {
+	token := NewToken("secret")
+	claim, proof := Claim{Key: token.Key()}, token.Prove(1, 2)
+	assert.True(t, claim.Proven(proof, 1, 2))
+	assert.False(t, claim.Proven(proof, 1, 3))
+	assert.False(t, claim.Proven(NewToken("guess").Prove(1, 2), 1, 2))
+	assert.False(t, Claim{}.Proven(NewToken("").Prove(1, 2), 1, 2))
+}
+
+func FuzzRoster(f *testing.F) {
+	f.Add(history().Append(nil, 21), AdmitItem(4, 44, seat(0), 1).Body)
+	f.Fuzz(func(t *testing.T, encoded, body []byte) {
+		r := wire.NewReader(encoded)
+		ro := Read(&r, 2)
+		if !r.Done() {
+			return
+		}
+		for kind := range inputlog.Command {
+			ro.Apply(30, []inputlog.Item{{Kind: kind, Body: body}})
+		}
+		ro.Release(25)
+		require.Positive(t, ro.TickRate(31))
+		for _, m := range ro.Members() {
+			require.Subset(t, []int{0, 1}, m.Seats)
+			require.Len(t, m.Choices, len(m.Seats))
+		}
+	})
+}
