@@ -15,9 +15,8 @@ import (
 
 var sink [32]byte
 
-// plainHash returns the time of one Sum256 of the bytes.
-func plainHash(data []byte) time.Duration {
-	times := max(1, mib/len(data))
+// plainHash returns the mean time of some Sum256 of the bytes.
+func plainHash(data []byte, times int) time.Duration {
 	start := spent()
 	for range times {
 		sink = blake3.Sum256(data)
@@ -31,7 +30,7 @@ func measure[S any](b *testing.B, game match.Game[S, pad], v variant, size int, 
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1)) // or Sum256 starts goroutines
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
-	round := 960 // whole periods of the pads, of the packets' sections and of HashEvery
+	round := 480 // whole periods of the pads, of the packets' sections and of HashEvery
 	if size > 64*kib {
 		round = 240
 	}
@@ -45,12 +44,11 @@ func measure[S any](b *testing.B, game match.Game[S, pad], v variant, size int, 
 	t.play(max(round, 120))
 
 	tick, hash, ticks, before := time.Duration(math.MaxInt64), time.Duration(math.MaxInt64), 0, t.total()
-	plainHash(data)
 	for b.Loop() {
 		start := spent() - *stepping
 		t.play(round)
 		tick = min(tick, (spent()-*stepping-start)/time.Duration(round*t.peers))
-		hash = min(hash, plainHash(data), plainHash(data))
+		hash = min(hash, plainHash(data, round*t.peers))
 		ticks += round
 	}
 	each := t.since(before, ticks)

@@ -22,7 +22,12 @@ const (
 )
 
 // Sum returns the hash of data.
-func Sum(data []byte) [32]byte { return rootHash(subtree(slices.Clip(data), 0)) }
+func Sum(data []byte) [32]byte {
+	root := subtree(slices.Clip(data), 0) // what lies past the data may be another goroutine's
+	root.Flags |= guts.FlagRoot
+	value := guts.ChainingValue(root)
+	return hashOf(value[:])
+}
 
 // subtree returns the node over data, which starts at the given chunk.
 func subtree(data []byte, chunk uint64) guts.Node {
@@ -46,9 +51,8 @@ func shortGroup(data []byte, chunk uint64) guts.Node {
 	return guts.CompressBuffer(&group, copy(group[:], data), &guts.IV, chunk, 0)
 }
 
-func rootHash(root guts.Node) (hash [32]byte) {
-	root.Flags |= guts.FlagRoot
-	for i, word := range guts.ChainingValue(root) {
+func hashOf(value []uint32) (hash [32]byte) {
+	for i, word := range value[:8] {
 		binary.LittleEndian.PutUint32(hash[4*i:], word)
 	}
 	return hash

@@ -11,31 +11,30 @@ const (
 // those from the first changed one on need hashing again.
 type leaf struct {
 	done   int // the blocks that are remembered
-	blocks [chunkBlocks - 1][16]uint32
+	bytes  [ChunkSize]byte
 	values [(chunkBlocks + 1) * 8]uint32 // 8 words before each block; Compress writes 16
 }
 
-// node returns the node of the chunk with this index.
-func (l *leaf) node(chunk []byte, index uint64) guts.Node {
+// compress computes the chunk with this index.
+func (l *leaf) compress(out *words, chunk []byte, index uint64, flags uint32) {
 	last, block := max(0, len(chunk)-1)/blockSize, 0
-	for block < min(l.done, last) && l.blocks[block] == guts.PadBlock(chunk[block*blockSize:][:blockSize]) {
+	for end := min(l.done, last); block < end && sameBlock(l.bytes[block*blockSize:], chunk[block*blockSize:]); {
 		block++
 	}
-	for i := block; i < last; i++ {
-		l.blocks[i] = guts.PadBlock(chunk[i*blockSize:][:blockSize])
-	}
-	var flags uint32
+	var start uint32
 	if block == 0 {
-		flags = guts.FlagChunkStart
+		start = guts.FlagChunkStart
 		*(*[8]uint32)(l.values[:]) = guts.IV
 	}
-	for ; block < last; block++ {
-		guts.Compress((*[16]uint32)(l.values[8*block+8:]), (*[8]uint32)(l.values[8*block:]), &l.blocks[block], index, blockSize, flags)
-		flags = 0
+	copy(l.bytes[block*blockSize:], chunk[block*blockSize:])
+	for l.done = last; block < last; block++ {
+		data := guts.PadBlock(chunk[block*blockSize:][:blockSize])
+		guts.Compress((*words)(l.values[8*block+8:]), (*[8]uint32)(l.values[8*block:]), &data, index, blockSize, start)
+		start = 0
 	}
-	l.done, chunk = last, chunk[last*blockSize:]
-	return guts.Node{
-		CV: [8]uint32(l.values[8*last:]), Block: guts.PadBlock(chunk), Counter: index,
-		BlockLen: uint32(len(chunk)), Flags: flags | guts.FlagChunkEnd,
-	}
+	rest := chunk[last*blockSize:]
+	data := guts.PadBlock(rest)
+	guts.Compress(out, (*[8]uint32)(l.values[8*last:]), &data, index, uint32(len(rest)), start|guts.FlagChunkEnd|flags)
 }
+
+func sameBlock(a, b []byte) bool { return string(a[:blockSize]) == string(b[:blockSize]) }

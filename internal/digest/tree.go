@@ -29,6 +29,9 @@ type Tree struct {
 	leaves       []leaf     // of the first group, where one chunk is much of the whole cost
 }
 
+// words is a block, or what compressing one gives. The first eight of those are a chaining value.
+type words = [16]uint32
+
 type branch struct {
 	value [8]uint32
 	known bool
@@ -60,9 +63,10 @@ func (t *Tree) Sum(source Source, size int) [32]byte {
 	if size != t.size || t.levels == nil {
 		t.resize(size)
 	}
-	root := t.node(source, bits.Len(uint(t.chunks-1)), 0)
+	var root words
+	t.compress(&root, source, bits.Len(uint(t.chunks-1)), 0, guts.FlagRoot)
 	clear(t.changed)
-	return rootHash(root)
+	return hashOf(root[:8])
 }
 
 // Size returns the bytes held.
@@ -94,29 +98,37 @@ func (t *Tree) value(source Source, level, i int) *[8]uint32 {
 		if level > 0 && (2*i+1)<<(level-1) >= t.chunks {
 			b.value = *t.value(source, level-1, 2*i) // it has no right child
 		} else {
-			b.value = guts.ChainingValue(t.node(source, level, i))
+			var out words
+			t.compress(&out, source, level, i, 0)
+			b.value = [8]uint32(out[:])
 		}
 		b.known = true
 	}
 	return &b.value
 }
 
-// node computes a leaf, or a branch that has two children.
-func (t *Tree) node(source Source, level, i int) guts.Node {
+// compress computes a leaf, or a branch that has two children.
+func (t *Tree) compress(out *words, source Source, level, i int, flags uint32) {
 	first := i << level
 	if level > groupLevel || level > 0 && t.fewChanged(level, first) {
-		return guts.ParentNode(*t.value(source, level-1, 2*i), *t.value(source, level-1, 2*i+1), &guts.IV, 0)
+		left, right := t.value(source, level-1, 2*i), t.value(source, level-1, 2*i+1)
+		var block words
+		*(*[8]uint32)(block[:]), *(*[8]uint32)(block[8:]) = *left, *right
+		guts.Compress(out, &guts.IV, &block, 0, blockSize, flags|guts.FlagParent)
+		return
 	}
 	data := source.Bytes(first*ChunkSize, min(t.size, (first+1<<level)*ChunkSize))
 	if level == 0 && first < len(t.leaves) {
-		return t.leaves[first].node(data, uint64(first))
+		t.leaves[first].compress(out, data, uint64(first), flags)
+		return
 	}
-	return subtree(data, uint64(first))
+	n := subtree(data, uint64(first))
+	guts.Compress(out, &n.CV, &n.Block, n.Counter, n.BlockLen, n.Flags|flags)
 }
 
 // fewChanged reports whether a branch inside a group is cheaper by its children than in one go.
 func (t *Tree) fewChanged(level, first int) bool {
 	width := 1 << level
 	changed := bits.OnesCount(uint(t.changed[first/GroupChunks]) >> (first % GroupChunks) & (1<<width - 1))
-	return vectorGain == 1 || changed == 1 || changed > 0 && changed*vectorGain <= width
+	return vectorGain == 1 || changed > 0 && changed <= max(2, width/vectorGain)
 }

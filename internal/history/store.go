@@ -112,13 +112,16 @@ func differences(old, data []byte) (chunks uint16) {
 	if len(data) == pageSize && bytes.Equal(old, data) {
 		return 0
 	}
-	for at, room := 0, digest.Crowd(); at < len(data); at += chunkSize {
-		if end := min(len(data), at+chunkSize); !bytes.Equal(old[at:end], data[at:end]) {
-			if room--; room == 0 {
+	bit := uint16(1)
+	for ; len(data) >= chunkSize; old, data, bit = old[chunkSize:], data[chunkSize:], bit<<1 {
+		if *(*[chunkSize]byte)(old) != *(*[chunkSize]byte)(data) {
+			if chunks |= bit; bits.OnesCount16(chunks) == digest.Crowd() {
 				return wholePage
 			}
-			chunks |= 1 << (at / chunkSize)
 		}
+	}
+	if len(data) > 0 && !bytes.Equal(old[:len(data)], data) {
+		chunks |= bit
 	}
 	return chunks
 }

@@ -36,14 +36,17 @@ type Row struct {
 
 // Cell returns the i-th cell, for inputs of the given size.
 func (r *Row) Cell(i, inputSize int) []byte {
-	return r.Cells[i*(inputSize+1):][:inputSize+1]
+	from := i * (inputSize + 1)
+	return r.Cells[from : from+inputSize+1]
 }
 
 // Set makes r a copy of from, in r's own memory.
 func (r *Row) Set(from *Row) {
 	r.Cells = append(r.Cells[:0], from.Cells...)
 	r.ClearItems()
-	r.Items = append(r.Items, from.Items...)
+	if len(from.Items) > 0 {
+		r.Items = append(r.Items, from.Items...)
+	}
 }
 
 // ClearItems empties the row's items and lets go of their bodies.

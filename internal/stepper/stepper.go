@@ -1,6 +1,7 @@
 package stepper
 
 import (
+	"bytes"
 	"fmt"
 
 	"github.com/framelock-go/framelock/internal/inputlog"
@@ -14,11 +15,19 @@ type Stepper[S, I any] struct {
 	tick   match.Tick[I]
 	inputs []I
 	absent []bool
+
+	// Most rows repeat the one before, so its cells are kept decoded. Step gets a copy to spoil.
+	cells     []byte
+	decoded   []I
+	wasAbsent []bool
 }
 
 // New returns a stepper for rows with a cell for each of the players.
 func New[S, I any](rules *Rules[S, I], players int) *Stepper[S, I] {
-	return &Stepper[S, I]{rules: rules, inputs: make([]I, players), absent: make([]bool, players)}
+	return &Stepper[S, I]{
+		rules: rules, inputs: make([]I, players), absent: make([]bool, players),
+		decoded: make([]I, players), wasAbsent: make([]bool, players),
+	}
 }
 
 // Step turns state frame into the next. The result says whether the step finished the match and
@@ -27,13 +36,13 @@ func (s *Stepper[S, I]) Step(state *S, frame int64, row *inputlog.Row) (*tick.Pr
 	t, private := &s.tick, tick.Of(&s.tick)
 	t.Frame, t.Inputs, t.Commands, t.Arrivals = frame, s.inputs, nil, nil
 	private.Absent, private.Finished, private.Effects = s.absent, false, private.Effects[:0]
-	clear(s.inputs) // a field left out of the snapshot must not carry what the last step wrote
-	for player := range s.inputs {
-		cell := row.Cell(player, s.rules.InputSize)
-		s.absent[player] = cell[0] == 0
-		if err := s.rules.Input.Decode(&s.inputs[player], cell[1:]); err != nil {
-			return nil, fmt.Errorf("frame %d: player %d's input: %w", frame, player, err)
+	if !bytes.Equal(row.Cells, s.cells) {
+		if err := s.decode(row); err != nil {
+			return nil, fmt.Errorf("frame %d: %w", frame, err)
 		}
+	}
+	for player := range s.decoded {
+		s.inputs[player], s.absent[player] = s.decoded[player], s.wasAbsent[player]
 	}
 	for _, item := range row.Items {
 		if item.Kind == inputlog.Arrival {
@@ -48,4 +57,17 @@ func (s *Stepper[S, I]) Step(state *S, frame int64, row *inputlog.Row) (*tick.Pr
 	}
 	s.rules.Game.Step(state, t)
 	return private, nil
+}
+
+func (s *Stepper[S, I]) decode(row *inputlog.Row) error {
+	s.cells = s.cells[:0]
+	for player := range s.decoded {
+		cell := row.Cell(player, s.rules.InputSize)
+		s.wasAbsent[player] = cell[0] == 0
+		if err := s.rules.Input.Decode(&s.decoded[player], cell[1:]); err != nil {
+			return fmt.Errorf("player %d's input: %w", player, err)
+		}
+	}
+	s.cells = append(s.cells, row.Cells...)
+	return nil
 }

@@ -53,7 +53,12 @@ func (r *Reader) Byte() byte {
 func (r *Reader) Bool() bool { return r.Int(1) == 1 }
 
 // Uint16 reads two bytes, little-endian.
-func (r *Reader) Uint16() uint16 { return uint16(r.Byte()) | uint16(r.Byte())<<8 }
+func (r *Reader) Uint16() uint16 {
+	if b := r.Take(2); len(b) == 2 {
+		return binary.LittleEndian.Uint16(b)
+	}
+	return 0
+}
 
 // Uint32 reads four bytes, little-endian.
 func (r *Reader) Uint32() uint32 {
