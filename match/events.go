@@ -73,7 +73,8 @@ type Effect struct {
 
 func (e Effect) String() string { return fmt.Sprintf("frame %d: effect %+v", e.Frame, e.Value) }
 
-// Cancelled means that a rollback took away the Effect with this frame and value.
+// Cancelled means that a rollback took away the Effect with this frame and value. It comes before
+// the new effects of the same Update.
 type Cancelled struct {
 	Frame int64
 	Value any

@@ -148,12 +148,17 @@ func (c *core) checkAbsence(gap time.Duration) {
 }
 
 func (c *core) emit(event match.Event) {
-	c.events = append(c.events, event)
+	at := len(c.events)
 	switch event.(type) {
-	case match.Effect, match.Cancelled, match.Receiving:
+	case match.Cancelled: // comes before what replaces it, so that it cannot cut the new sound off
+		if i := slices.IndexFunc(c.events, func(e match.Event) bool { _, effect := e.(match.Effect); return effect }); i >= 0 {
+			at = i
+		}
+	case match.Effect, match.Receiving:
 	default:
 		c.cfg.Logger.Info(event.String(), "peer", c.cfg.self)
 	}
+	c.events = slices.Insert(c.events, at, event)
 }
 
 // fail ends a match that is not over yet.

@@ -24,6 +24,7 @@ func TestAThousandLossyMatchesEqualAPlainLoop(t *testing.T) {
 			m.AddAll(outOfPhase(m), func(p *rig.Peer) { p.CloseAtFinish = true })
 			equalsPlainLoop(t, m)
 			m.Must(len(rig.EventsOf[match.Left](m.Peers[0]))+len(rig.EventsOf[match.Left](m.Peers[1])) == 0, "closing at the finish looked like a forfeit")
+			m.Must(len(m.Peers[0].Session.Stats().Peers) == 1, "the last stats lack the other peer")
 		}
 	})
 }
@@ -115,7 +116,10 @@ func TestARematchTakesNothingOldForNew(t *testing.T) {
 		var old [2][][]byte
 		m.AddAll(func(p *rig.Peer) {
 			p.CloseAtFinish = true
-			tapped(func(_ match.Peer, packet []byte) bool { old[p.ID] = append(old[p.ID], slices.Clone(packet)); return true })(p)
+			tapped(func(_ match.Peer, packet []byte) bool {
+				old[p.ID] = append(old[p.ID], slices.Clone(packet))
+				return true
+			})(p)
 		})
 		equalsPlainLoop(t, m)
 

@@ -181,3 +181,21 @@ func TestStatsTellASlowMachineFromASlowLink(t *testing.T) {
 	assert.InDelta(t, 100*ms, peers[1].LoopTime, float64(2*ms))
 	assert.Positive(t, peers[1].BytesReceived)
 }
+
+func TestAHitchInTheHandshakeDoesNotSetTheDelay(t *testing.T) {
+	inBothModes(t, func(t *testing.T, mode rig.Mode) {
+		for at := time.Duration(0); at <= 100*ms; at += 5 * ms {
+			m := rig.New(t, 1, mode, 2, link(10*ms, 0))
+			m.AddAll()
+			if m.Run(at); at > 0 {
+				m.Peers[0].Sleep(1200 * ms)
+			} else {
+				require.NoError(t, m.Net.SetLink(0, 1, link(2*second, 0)))
+				m.Run(1600 * ms)
+				m.Net.ResetLinks()
+			}
+			m.Run(4 * second)
+			assert.LessOrEqual(t, max(m.Peers[0].Session.Stats().Delay, m.Peers[1].Session.Stats().Delay), 4, "a hitch at %v", at)
+		}
+	})
+}

@@ -18,9 +18,11 @@ import (
 type remote struct {
 	*link.Link
 	rows  courier.Courier
-	terms *terms // nil until they come
-	since time.Duration
-	held  bool // the role answers for it: it times its silence, and keeps it past its goodbye
+	terms *terms        // nil until they come
+	since time.Duration // when it opened
+	held  bool          // the role answers for it: it times its silence, and keeps it past its goodbye
+
+	stayed bool // it left only after the last frame, and so stays in the stats
 
 	hashes    check.Comparer
 	comparing bool
@@ -151,7 +153,7 @@ func (c *core) lose(r *remote, goodbye wire.Goodbye, theirs bool) {
 		return
 	}
 	c.cfg.Logger.Info("a link has closed", "peer", c.cfg.self, "to", r.Peer, "by them", theirs, "reason", goodbye.Text)
-	if theirs {
+	if r.stayed = r.held && c.started && c.play.finished(); theirs {
 		r.Close(wire.Goodbye{Reason: wire.Left})
 	} else {
 		r.Close(goodbye)
@@ -174,7 +176,7 @@ func (c *core) flush() {
 	interval = max(4*time.Millisecond, min(interval, 100*time.Millisecond))
 	open := c.remotes[:0]
 	for _, r := range c.remotes {
-		if r.Closed() && !r.held && r.party.inquiry == nil {
+		if r.Closed() && !r.held && !r.stayed && r.party.inquiry == nil {
 			continue
 		}
 		if open = append(open, r); r.Closed() {

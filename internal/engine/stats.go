@@ -22,7 +22,7 @@ func (c *core) stats() match.Stats {
 		s.BytesSent, s.BytesReceived = t.BytesSent, t.BytesReceived
 	}
 	for _, r := range c.remotes {
-		if (r.held || r.guest != nil) && (!r.Closed() || c.finished || c.err != nil) {
+		if (r.held || r.guest != nil) && (!r.Closed() || c.err != nil) || r.stayed {
 			s.Peers = append(s.Peers, match.PeerStats{
 				Peer: r.Peer, Watcher: r.terms != nil && r.terms.watcher,
 				RoundTrip: r.RoundTrip, Jitter: r.Jitter, Loss: r.Loss(), Silent: c.now - r.Heard,

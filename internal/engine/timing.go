@@ -8,13 +8,22 @@ import (
 	"github.com/framelock-go/framelock/match"
 )
 
-const planInterval = 250 * time.Millisecond
+const (
+	planInterval = 250 * time.Millisecond
+
+	// A delay picked from a handshake that met a hitch is picked again, if within settleTime the
+	// network proves better by settleFrames.
+	settleTime   = 3 * time.Second
+	settleFrames = 3
+)
 
 // timing is the policy's choice of delay and window, and the count of what the network has cost.
 type timing struct {
 	policy        policy.Policy
 	delay, window int
 	nextPlan      time.Duration
+	pickedAt      time.Duration
+	pickedFor     int // the network's Cover then
 	beat          link.Beat
 
 	stalling bool
@@ -48,6 +57,11 @@ func (c *core) replan(afresh bool) {
 		if r.held && r.guest == nil && !r.Closed() {
 			network = worse(network, c.network(r))
 		}
+	}
+	if afresh {
+		t.pickedAt, t.pickedFor = c.now, network.Cover()
+	} else if c.now-t.pickedAt < settleTime && !network.Alone && network.Cover() <= t.pickedFor-settleFrames {
+		afresh, t.pickedFor = true, network.Cover()
 	}
 	delay, window := t.policy.Plan(c.now, network, fixed, afresh)
 	t.delay, t.window, t.nextPlan = min(delay, match.MaxDelay), min(window, match.MaxDelay), c.now+planInterval

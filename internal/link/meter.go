@@ -5,6 +5,8 @@ import "time"
 // stampUnit makes a 16-bit stamp wrap after 17 seconds.
 const stampUnit = 1 << 18 * time.Nanosecond
 
+const youngSamples = 128
+
 func stamp(now time.Duration) uint16 { return uint16(now / stampUnit) }
 
 // Meter measures the round trip and the loss of a link.
@@ -42,8 +44,9 @@ func (m *Meter) fold() {
 		return
 	}
 	m.pending = false
-	if m.samples++; m.samples == 1 {
-		m.RoundTrip = m.sample
+	// The first samples are taken while a game is at its busiest, and none can be too short.
+	if m.samples++; m.samples == 1 || m.samples < youngSamples && 2*m.sample+50*time.Millisecond < m.RoundTrip {
+		m.RoundTrip, m.Jitter, m.samples = m.sample, 0, 1
 		return
 	}
 	// The packets that sat out an outage say nothing of the link after it.

@@ -104,6 +104,7 @@ func (p *Peer) check(events []match.Event, steps int) {
 	confirmed, state := p.Session.Confirmed()
 	p.must(!p.rewrote, "a confirmed frame was stepped again")
 	p.must(steps <= match.MaxDelay+cmp.Or(p.Config.TickRate, 60), "one Update stepped without bound")
+	effects := false
 	for _, event := range events {
 		switch e := event.(type) {
 		case match.Started:
@@ -119,7 +120,9 @@ func (p *Peer) check(events []match.Event, steps int) {
 			}
 		case match.Effect:
 			p.sounding[e]++
+			effects = true
 		case match.Cancelled:
+			p.must(!effects, "an effect was cancelled after a new one was told")
 			p.sounding[match.Effect(e)]--
 			p.must(p.sounding[match.Effect(e)] == 0, "an effect was cancelled that was not sounding")
 		case match.Left, match.Joined:
