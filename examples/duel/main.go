@@ -1,5 +1,5 @@
 // Duel is a small fighting game, played over real WebRTC: by two bots in a terminal, or by people
-// in a browser. README.md describes it, and -h lists its flags.
+// in a browser. ../README.md describes it, and -h lists its flags.
 package main
 
 import (

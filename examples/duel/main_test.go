@@ -109,7 +109,7 @@ func TestAReplayEndsOnTheMatchsLineUnlessItIsCut(t *testing.T) {
 func TestAReplayOfTheFaultySideFailsAtItsFrame(t *testing.T) {
 	t.Parallel()
 	flags, path := serve(t)+"-rate 1000", filepath.Join(t.TempDir(), "match.replay")
-	duel(t, flags)
+	duel(t, flags+" -desync 90") // the same flag at both sides must not cancel out
 	duel(t, flags+" -desync 90 -record", path).End(1)
 	_, stderr := duel(t, "-replay", path).End(1)
 	assert.Contains(t, stderr, "frame 90")

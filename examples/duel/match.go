@@ -93,7 +93,8 @@ func takeSides(o *options, config match.Config, rooms []*p2p.Room) (sides []side
 	for i, room := range rooms {
 		game := fight.Game
 		if o.desync > 0 && i == len(rooms)-1 {
-			game = fight.Sabotaged(func(frame int64) bool { return frame == o.desync })
+			victim := int(room.Self()+1) % 2 // so that two processes with the same flags differ too
+			game = fight.Sabotaged(victim, func(frame int64) bool { return frame == o.desync })
 		}
 		config.Players, config.Join = room.Peers(), room.Late()
 		if o.watch {

@@ -84,7 +84,7 @@ func TestPageLabShowsRollbacksADesyncAndAReplay(t *testing.T) {
 	tab.Shoot("duel-playing")
 
 	tab.Click("Plant a desync")
-	tab.WaitText("Fighters[0].Health is")
+	tab.WaitText("Fighters[1].Health is")
 	tab.Shoot("duel-desync")
 	report, err := replay.Open(fight.Game, tab.Download("Save the report"))
 	require.NoError(t, err)

@@ -41,14 +41,15 @@ var Game = match.Game[World, Pad]{
 // Without them a match goes to the first who wins two rounds, or who is left alone.
 func Settings(frames int64) string { return "frames=" + strconv.FormatInt(frames, 10) }
 
-// Sabotaged returns the duel with a bug for one peer to run: each state for which wrong is true has
-// a point of health missing. It asks every time a frame is stepped, so a rollback does not mend it.
-func Sabotaged(wrong func(frame int64) bool) match.Game[World, Pad] {
+// Sabotaged returns the duel with a bug for one peer to run: in each state for which wrong is true,
+// the victim lacks a point of health. It asks every time a frame is stepped, so a rollback does not
+// mend it.
+func Sabotaged(victim int, wrong func(frame int64) bool) match.Game[World, Pad] {
 	game := Game
 	game.Step = func(w *World, t *match.Tick[Pad]) {
 		w.step(t)
 		if wrong(t.Frame + 1) {
-			w.Fighters[0].Health--
+			w.Fighters[victim].Health--
 		}
 	}
 	return game

@@ -62,7 +62,7 @@ async function meet(room, inviting) {
   enter("waiting", null);
   game.call("local", { Human: false });
   const text = /^(127\.|localhost$|\[::1\]$)/.test(location.hostname)
-    ? "Open this link in a second window. For a friend on another machine, start the duel with -listen :8080."
+    ? "Open this link in a second window. For a friend on another machine, start the duel with -listen :8080 and open its network address."
     : "Open this link in a second window, or send it to a friend.";
   notice({ title: "Waiting for an opponent", text, link: linkTo(room), actions: { Cancel: () => demo() } });
   const mine = turn;

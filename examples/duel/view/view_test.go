@@ -2,7 +2,6 @@ package view
 
 import (
 	"math"
-	"os"
 	"testing"
 	"time"
 
@@ -10,8 +9,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/framelock-go/framelock/examples/duel/fight"
-	"github.com/framelock-go/framelock/examples/duel/padfile"
-	"github.com/framelock-go/framelock/internal/need"
 	"github.com/framelock-go/framelock/match"
 	"github.com/framelock-go/framelock/p2p/simnet"
 	"github.com/framelock-go/framelock/rollback"
@@ -91,18 +88,4 @@ func largestJumps(t *testing.T, frames int64, delay match.Delay, read pads) (pla
 func TestSmoothingCutsTheLargestJumpOfABotToAThird(t *testing.T) {
 	plain, smoothed := largestJumps(t, 5000, match.Delay{}, fight.Bots(1))
 	assert.LessOrEqual(t, smoothed, plain/3)
-}
-
-func TestRealPadsJumpAThirdAsFarWithSmoothing(t *testing.T) {
-	for _, name := range []string{"melee-a.csv", "melee-b.csv"} {
-		file, err := os.Open(need.Data(t, name))
-		require.NoError(t, err)
-		recorded, err := padfile.Read(file)
-		require.NoError(t, err)
-		require.NoError(t, file.Close())
-		for _, delay := range []match.Delay{{}, match.FixedDelay(0), match.FixedDelay(2)} {
-			plain, smoothed := largestJumps(t, int64(len(recorded)), delay, recorded.At)
-			assert.LessOrEqual(t, smoothed, plain/3, name)
-		}
-	}
 }

@@ -33,7 +33,7 @@ type bout struct {
 func (b *bout) begin(mode play.Mode, config match.Config) (err error) {
 	b.mode, b.player = mode, slices.Index(config.Players, config.Transport.Self())
 	config.Record = &b.recording
-	game := fight.Sabotaged(func(frame int64) bool { return frame == b.wrongAt })
+	game := fight.Sabotaged(1-b.player, func(frame int64) bool { return frame == b.wrongAt })
 	b.session, err = play.New(mode, game, config)
 	return err
 }

@@ -1,3 +1,5 @@
+//go:build !js
+
 // Package browsertest plays an example's page in headless Chromium, with real keys and a real mouse.
 // Any error on a tab's console fails the test.
 //

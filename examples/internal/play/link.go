@@ -18,7 +18,7 @@ type Link struct {
 // Declare adds the flags.
 func (l *Link) Declare(flags *flag.FlagSet) {
 	flags.DurationVar(&l.Lag, "lag", 0, "delay added to the packets that reach each peer, such as 50ms")
-	flags.Float64Var(&l.Loss, "loss", 0, "share of those packets to lose, such as 0.1")
+	flags.Float64Var(&l.Loss, "loss", 0, "the `share` to lose of the packets that reach each peer, such as 0.1")
 }
 
 // Check returns a Usage error for values that no match could be played on.
