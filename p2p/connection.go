@@ -17,6 +17,7 @@ type connection struct {
 	packets  *webrtc.DataChannel
 	pings    *webrtc.DataChannel
 	loopback bool
+	release  func() // frees what close must, in a browser
 
 	opened atomic.Int32 // how many of the channels have opened
 	closed atomic.Bool
@@ -58,14 +59,7 @@ func newConnection(config connectionConfig) (*connection, error) {
 		c.close()
 		return nil, err
 	}
-	pc.OnICECandidate(func(candidate *webrtc.ICECandidate) {
-		if candidate != nil && candidate.Protocol == webrtc.ICEProtocolUDP {
-			if config.relayOnly {
-				candidate.RelatedAddress, candidate.RelatedPort = "0.0.0.0", 9 // pion puts this peer's address here
-			}
-			config.onCandidate(c, candidate.ToJSON().Candidate)
-		}
-	})
+	c.onCandidate(config.relayOnly, func(candidate string) { config.onCandidate(c, candidate) })
 	return c, nil
 }
 

@@ -1,6 +1,7 @@
 package p2p
 
 import (
+	"strings"
 	"syscall/js"
 
 	"github.com/pion/webrtc/v4"
@@ -16,6 +17,21 @@ func newPeerConnection(config webrtc.Configuration, _ bool) (*webrtc.PeerConnect
 
 // prepareChannel spares each message a trip through a Blob, which is older Firefox's default.
 func prepareChannel(channel *webrtc.DataChannel) { channel.JSValue().Set("binaryType", "arraybuffer") }
+
+// onCandidate passes on the browser's own text. pion's copy of it lacks the network's cost, which
+// Chromium also learns from checks: it would then take a relay for cheaper than a direct path.
+func (c *connection) onCandidate(_ bool, found func(string)) {
+	handler := js.FuncOf(func(_ js.Value, args []js.Value) any {
+		if candidate := args[0].Get("candidate"); candidate.Truthy() {
+			if text := candidate.Get("candidate").String(); strings.Contains(strings.ToLower(text), " udp ") {
+				found(text)
+			}
+		}
+		return nil
+	})
+	c.pc.JSValue().Set("onicecandidate", handler)
+	c.release = handler.Release
+}
 
 // relayed asks the browser's statistics, which pion does not wrap.
 func (c *connection) relayed() bool {
@@ -55,4 +71,8 @@ func (c *connection) close() {
 		}
 	}
 	_ = c.pc.Close()
+	if c.release != nil {
+		c.pc.JSValue().Set("onicecandidate", js.Null())
+		c.release()
+	}
 }

@@ -55,6 +55,17 @@ func newPeerConnection(config webrtc.Configuration, loopback bool) (*webrtc.Peer
 
 func prepareChannel(*webrtc.DataChannel) {}
 
+func (c *connection) onCandidate(relayOnly bool, found func(string)) {
+	c.pc.OnICECandidate(func(candidate *webrtc.ICECandidate) {
+		if candidate != nil {
+			if relayOnly {
+				candidate.RelatedAddress, candidate.RelatedPort = "0.0.0.0", 9 // pion puts this peer's address here
+			}
+			found(candidate.ToJSON().Candidate)
+		}
+	})
+}
+
 func (c *connection) relayed() bool {
 	pair, err := c.pc.SCTP().Transport().ICETransport().GetSelectedCandidatePair()
 	return err == nil && pair != nil &&

@@ -45,6 +45,7 @@ func Enter(ctx context.Context, config Config) (*Room, error) {
 		r.cancel()
 		return nil, fmt.Errorf("p2p: %w", err)
 	}
+	config.Logger.Debug("p2p: entered", "self", r.Self())
 	r.running.Go(func() { r.stayConnected(line) })
 	r.running.Go(r.tend)
 	if config.RelayOnly && !hasRelay(r.iceServers()) {

@@ -1,0 +1,96 @@
+//go:build slow && linux
+
+package lab
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/framelock-go/framelock/p2p/internal/nettest"
+	"github.com/framelock-go/framelock/p2p/internal/trial"
+)
+
+var nearby = weather{roundTrip: 20 * time.Millisecond}
+
+func TestPeersBehindNATsConnect(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		a, b    nat
+		relayed bool
+	}{
+		"ordinary NATs, directly":             {ordinary, ordinary, false},
+		"symmetric NATs, through the relay":   {symmetric, symmetric, true},
+		"one of each, through the relay":      {ordinary, symmetric, true},
+		"UDP blocked, through the relay":      {noUDP, noUDP, true},
+		"UDP blocked for one, through it too": {ordinary, noUDP, true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			n := newInternet(t, nearby)
+			job := duel(n.public().serve().url, "nat")
+			a, b := n.home(c.a).play(job), n.home(c.b).play(job)
+			a.advance(60)
+			for _, report := range agree(a, b) {
+				assert.Equal(t, c.relayed, report.Relayed)
+			}
+		})
+	}
+}
+
+func TestAFailedJoinSaysThatARelayIsMissing(t *testing.T) {
+	t.Parallel()
+	n := newInternet(t, nearby)
+	job := duel(n.public().serve("-no-relay").url, "nat")
+	job.Config.ConnectTimeout = 4 * time.Second
+	patient := job
+	patient.Config.ConnectTimeout = nettest.Patience
+	n.home(symmetric).play(patient)
+	report := n.home(symmetric).play(job).await("gives up", func(r trial.Report) bool { return r.Error != "" })
+	assert.Contains(t, report.Error, "there is no direct path, and no relay is configured")
+}
+
+func TestAHandshakeThatSticksIsTriedAgain(t *testing.T) {
+	t.Parallel()
+	n := newInternet(t, weather{roundTrip: nearby.roundTrip, loss: 1})
+	job := duel(n.public().serve("-no-relay").url, "stuck")
+	job.Config.ConnectTimeout = nettest.Patience
+	a, b := n.public().play(job), n.public().play(job)
+	nettest.Until(t, "a second offer is made", func() bool { return a.said("attempt=2") || b.said("attempt=2") })
+	n.setLoss(0.2)
+	a.advance(30)
+	agree(a, b)
+}
+
+func TestAPeerWhoseAddressChangesPlaysOn(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		kind       nat
+		mover      int // the one with the higher number makes the offers
+		privateToo bool
+	}{
+		"its router's":                  {ordinary, 0, false},
+		"its own too, as on a new WiFi": {ordinary, 1, true},
+		"behind the relay":              {symmetric, 1, true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			n := newInternet(t, nearby)
+			job, homes := duel(n.public().serve().url, "moving"), []*host{n.home(c.kind), n.home(c.kind)}
+			a := homes[0].play(job)
+			a.entered()
+			b := homes[1].play(job)
+			a.advance(30)
+			n.renumber(homes[c.mover].router)
+			if c.privateToo {
+				homes[c.mover].lease()
+			}
+			a.advance(90)
+			for _, report := range agree(a, b) {
+				assert.Greater(t, report.Pause, time.Second, "the change never cut the link")
+				assert.Equal(t, c.kind == symmetric, report.Relayed)
+			}
+		})
+	}
+}
