@@ -167,7 +167,7 @@ func TestBadInputIsNamed(t *testing.T) {
 		if c.file != "" {
 			args = append(args, c.file)
 		}
-		assert.ErrorContains(t, run(t.Context(), args, io.Discard, io.Discard), c.want)
+		require.ErrorContains(t, run(t.Context(), args, io.Discard, io.Discard), c.want)
 	}
 	kept, err := os.ReadFile(notes)
 	require.NoError(t, err)

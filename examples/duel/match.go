@@ -67,7 +67,7 @@ func connect(ctx context.Context, o *options, token string, stderr io.Writer) (r
 		return loopback.Mesh(ctx, 2)
 	}
 	fmt.Fprintf(stderr, "joining room %q; it needs two players\n", o.room)
-	config := p2p.Config{URL: o.server, Room: o.room, Size: 2, Token: token, Profile: p2p.Profile{Settings: o.terms.String()}}
+	config := p2p.Config{URL: o.server, Room: o.room, Size: 2, Token: token, Profile: p2p.Profile{Settings: o.flags()}}
 	if o.watch {
 		config.Role = p2p.Watcher
 	}

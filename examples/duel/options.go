@@ -29,7 +29,7 @@ type terms struct {
 
 const termsFormat = "-mode %s -frames %d -rate %d -seed %d"
 
-func (t terms) String() string { return fmt.Sprintf(termsFormat, t.mode, t.frames, t.rate, t.seed) }
+func (t *terms) flags() string { return fmt.Sprintf(termsFormat, t.mode, t.frames, t.rate, t.seed) }
 
 func (t *terms) parse(text string) error {
 	_, err := fmt.Sscanf(text, termsFormat, &t.mode, &t.frames, &t.rate, &t.seed)

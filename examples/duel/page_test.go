@@ -41,7 +41,7 @@ func TestPageLetsTwoTabsFightToOneHash(t *testing.T) {
 
 	player := browsertest.Eval[int](host, "duel.report.Player")
 	seen := fmt.Sprintf("duel.report.Picture.Fighters[%d]", player)
-	assert.Equal(t, 160.0, browsertest.Eval[float64](guest, "Math.abs("+seen+".At.X)"))
+	assert.Equal(t, 160, browsertest.Eval[int](guest, "Math.abs("+seen+".At.X)"))
 	release := host.Hold([]rune("da")[player])
 	guest.Wait("Math.abs(" + seen + ".At.X) < 100")
 	const over, inReach = `duel.report.Status.Kind !== "playing"`, `Math.abs(duel.report.Picture.Fighters[0].At.X - duel.report.Picture.Fighters[1].At.X) < 120`

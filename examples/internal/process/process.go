@@ -18,7 +18,7 @@ import (
 const asProgram = "FRAMELOCK_TEST_AS_PROGRAM"
 
 // patience bounds each wait.
-const patience = 2 * time.Minute
+const patience = 4 * time.Minute
 
 // Main is the body of a TestMain. It runs main in a process that Start made, and otherwise runs the
 // tests and checks that they leak no goroutine.

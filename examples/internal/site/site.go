@@ -47,7 +47,7 @@ func (p Page) Serve(ctx context.Context, listen string, stdout, stderr io.Writer
 	if err != nil {
 		return err
 	}
-	defer closeSignaling()
+	defer func() { _ = closeSignaling() }() // the server is going away in any case
 
 	server := &http.Server{Handler: handler, ReadHeaderTimeout: 10 * time.Second}
 	defer context.AfterFunc(ctx, func() { _ = server.Close() })()
