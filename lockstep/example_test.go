@@ -54,11 +54,10 @@ func Example() {
 			log.Fatal(err)
 		}
 	}
-	noInput := func(int, int64) struct{} { return struct{}{} }
 	for range 120 {
 		network.Advance(time.Second / 60)
-		must(theirs.Update(network.Now(), noInput))
-		for _, event := range must(ours.Update(network.Now(), noInput)) {
+		must(theirs.Update(network.Now(), nil))
+		for _, event := range must(ours.Update(network.Now(), nil)) {
 			if effect, ok := event.(match.Effect); ok {
 				fmt.Println(effect.Value)
 			}

@@ -9,8 +9,9 @@ type Session[S, I any] interface {
 	// with a game loop's usual jitter, it steps one frame a call; after a hitch it catches up in
 	// bounded bites. It calls read zero or more times: once for each local player and frame,
 	// without gap or repeat, as late as it can, from frame 0 (or from where it joined a running
-	// match). read may call State and Send, and may be nil at a peer with no players. The events are
-	// valid until the next call. An error is final, and later calls return it again.
+	// match). read may call State and Send. It may be nil at a peer with no players, or if I is
+	// struct{}. The events are valid until the next call. An error is final, and later calls return
+	// it again.
 	Update(now time.Time, read func(player int, frame int64) I) ([]Event, error)
 
 	// State returns the newest state, predicted or not. Like every state that a session returns,

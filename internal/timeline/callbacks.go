@@ -34,6 +34,10 @@ func (c *Callbacks[S, I]) Running() (function string, frame int64) { return c.ru
 
 // Read fills a cell with a local player's input.
 func (c *Callbacks[S, I]) Read(player int, frame int64, cell []byte) {
+	if c.Reader == nil && c.rules.InputSize == 0 {
+		cell[0] = 1
+		return
+	}
 	if c.Reader == nil {
 		panic(Failure{fmt.Errorf("match: Update was given no read function, but player %d plays here", player)})
 	}
