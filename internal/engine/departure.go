@@ -92,9 +92,21 @@ func (m *mesh) agreeOnDepartures() {
 			m.report(f)
 		}
 	}
-	if m.undecided() && !slices.ContainsFunc(m.fellows, func(f *fellow) bool { return !f.gone && m.owesReport(f) }) {
+	if m.undecided() && !m.doomed() && !slices.ContainsFunc(m.fellows, func(f *fellow) bool { return !f.gone && m.owesReport(f) }) {
 		m.decide()
 	}
+}
+
+// doomed reports whether a diagnosis is about to end the match. Those who have left over it must not
+// be stepped as forfeits meanwhile.
+func (m *mesh) doomed() bool {
+	return slices.ContainsFunc(m.fellows, func(f *fellow) bool {
+		if f.remote == nil || f.remote.party.inquiry == nil {
+			return false
+		}
+		q := f.remote.party.inquiry
+		return q.fatal || q.mine != nil && m.cfg.Repair.Times() == 0
+	})
 }
 
 // report brings a survivor up to date: this peer's report if it has changed, and the leavers' inputs

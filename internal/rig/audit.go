@@ -173,9 +173,12 @@ func (p *Peer) confirm(frame int64) {
 	}
 	p.confirmPresence(frame, seen)
 	p.confirmOrders(seen)
-	if _, star := p.Config.Authority.Peer(); !star && p.Pad == nil {
-		for player, pad := range seen.Inputs {
+	_, star := p.Config.Authority.Peer()
+	for player, pad := range seen.Inputs {
+		if !star && p.Pad == nil {
 			p.must(pad == p.match.Pad(player, frame) || slices.Contains(seen.Absent, player), "a confirmed input is not the one that was read")
+		} else if star && p.Game.CheckInput != nil {
+			p.must(p.Game.CheckInput(&p.offline, player, &pad) == match.Verdict{}, "an input that fails the game's check was stepped")
 		}
 	}
 }

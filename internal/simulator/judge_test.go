@@ -1,6 +1,7 @@
 package simulator
 
 import (
+	"bytes"
 	"errors"
 	"slices"
 	"strings"
@@ -8,6 +9,7 @@ import (
 	"github.com/framelock-go/framelock/internal/rig"
 	"github.com/framelock-go/framelock/match"
 	"github.com/framelock-go/framelock/p2p/simnet"
+	"github.com/framelock-go/framelock/replay"
 )
 
 var mild = simnet.Faults{Delay: 20 * ms, Loss: 0.02}
@@ -16,6 +18,7 @@ var mild = simnet.Faults{Delay: 20 * ms, Loss: 0.02}
 func (s *scenario) judge() {
 	staying := slices.DeleteFunc(slices.Clone(s.Peers), func(p *rig.Peer) bool { return s.machines[p].doomed })
 	ended := s.judgeDesyncs(staying)
+	s.judgeReplays()
 	switch {
 	case ended, s.abandoned:
 	case s.split != nil:
@@ -27,6 +30,23 @@ func (s *scenario) judge() {
 		s.Agree(slices.DeleteFunc(staying, func(p *rig.Peer) bool { return p == lost[0] || s.machines[p].watcher && p.Finished == nil })...)
 	default:
 		s.Agree(slices.DeleteFunc(staying, s.excused)...)
+	}
+}
+
+// judgeReplays demands that each recording verifies, and ends where its peer did.
+func (s *scenario) judgeReplays() {
+	for _, p := range s.Peers {
+		file, _ := p.Config.Record.(*bytes.Buffer)
+		if file == nil || p.Session.Frame() < 0 || p.Tamper != nil || s.plant != nil && (s.machines[p].late || s.machines[p].watcher || s.Config.Repair.Times() > 0) {
+			continue
+		}
+		r, err := replay.New(s.Rules.Game(), bytes.NewReader(file.Bytes()), int64(file.Len()))
+		if err == nil {
+			err = r.Verify()
+		}
+		s.Must(err == nil, "peer %d's replay: %v", p.ID, err)
+		s.Must(p.Finished == nil || r.Info().Finished && r.Hash() == p.Finished.Hash, "peer %d's replay ends elsewhere", p.ID)
+		s.done = append(s.done, "replay")
 	}
 }
 
@@ -54,6 +74,7 @@ func (s *scenario) judgeDesyncs(staying []*rig.Peer) (ended bool) {
 			continue
 		}
 		s.Must(len(desyncs) == 1, "peer %d has %d desyncs for the one planted at frame %d\n%s", p.ID, len(desyncs), s.plant.frame, s.Match)
+		s.Must(!errors.Is(p.Err, match.ErrDesync) || len(rig.EventsOf[match.Left](p)) == 0, "peer %d took a desync for a forfeit", p.ID)
 		d := desyncs[0]
 		s.Must(d.Frame == s.plant.frame && len(d.Differences) > 0 && strings.Contains(d.Differences[0].Path, s.plant.path),
 			"peer %d says %v, but %s was changed at frame %d", p.ID, d, s.plant.path, s.plant.frame)

@@ -73,6 +73,12 @@ func (s *scenario) outage(p *rig.Peer) string {
 
 func (s *scenario) hitch(p *rig.Peer) string {
 	d := s.upTo(timeout / 4)
+	if waiter := pick(s, s.alive(anyone)...); s.chance(0.2) && s.settled() && s.plays(p) && len(s.Config.Watchers) == 0 && waiter.Session.Extend(p.ID, 3*timeout) == nil {
+		s.Run(timeout / 3)
+		p.Sleep(timeout + d)
+		s.Run(2 * timeout)
+		return "extended wait"
+	}
 	p.Sleep(d)
 	s.Run(d + timeout/8)
 	return "hitch"

@@ -1,6 +1,7 @@
 package simulator
 
 import (
+	"bytes"
 	"fmt"
 	"log/slog"
 	"slices"
@@ -106,6 +107,13 @@ func (s *scenario) equip(p *rig.Peer) {
 	if s.Seed%5 == 0 {
 		p.Game.Predict = func(last rig.Pad, _ int) rig.Pad { return rig.Pad{Stick: last.Stick} }
 	}
+	if s.Seed%3 == 0 {
+		p.Game.CheckInput = checkInput
+	}
+	if s.chance(0.05) {
+		p.Config.Record = new(bytes.Buffer)
+	}
+	p.Config.Join = p.Config.Join || s.chance(0.2)
 	p.Config.Choices = map[int]string{}
 	for _, player := range seatsOf(p) {
 		p.Config.Choices[player] = fmt.Sprint("fighter ", s.Rand.IntN(100))
@@ -117,6 +125,16 @@ func (s *scenario) equip(p *rig.Peer) {
 		p.Config.Logger = slog.New(slog.NewTextHandler(linkLog{s}, nil))
 	}
 	p.Sleep(s.upTo(300 * ms))
+}
+
+func checkInput(_ *rig.World, _ int, pad *rig.Pad) match.Verdict {
+	if pad.Stick > 50 {
+		pad.Stick = 50
+		return match.Amend("past the rim")
+	} else if pad.Stick < -50 {
+		return match.Refuse("no such stick")
+	}
+	return match.Verdict{}
 }
 
 // linkLog passes on what only the logger hears.
