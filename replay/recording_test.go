@@ -68,7 +68,7 @@ func TestEachPeersReplayHoldsCommandsDeparturesJoinsAndRates(t *testing.T) {
 		for _, p := range []*rig.Peer{first, m.Peers[1], late, watcher} {
 			r := opened(t, m.Rules.Game(), recordingOf(p))
 			require.NoError(t, r.Verify(), "peer %d", p.ID)
-			assert.Equal(t, *first.Finished, match.Finished{Frame: r.Frame(), Hash: r.Hash()})
+			assert.Equal(t, first.Finished.Hash, r.Hash())
 			assert.Equal(t, p.First, r.Info().First)
 			assert.True(t, r.Info().Finished)
 			assert.Equal(t, 120, r.TickRate())

@@ -2,7 +2,6 @@ package rollback_test
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -264,6 +263,6 @@ func TestATrialThatCannotBePlayedSaysWhy(t *testing.T) {
 	} {
 		err := trial.Run()
 		require.ErrorContains(t, err, want)
-		assert.False(t, errors.As(err, new(*rollback.SyncError)))
+		assert.NotErrorAs(t, err, new(*rollback.SyncError))
 	}
 }

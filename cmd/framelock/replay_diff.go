@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -77,17 +78,17 @@ func (d *comparison) value(what string, a, b any) {
 func (d *comparison) run() error {
 	a, b := d.a, d.b
 	fmt.Fprintf(d.out, "A: %s, %s\nB: %s, %s\n", a.name, printable(a.Platform), b.name, printable(b.Platform))
-	if err := cmp.Or(a.FitsState(b.Shape), a.FitsInputs(b.Shape), b.FitsInputs(a.Shape)); err != nil {
+	if a.FitsState(b.Shape) != nil || a.FitsInputs(b.Shape) != nil && b.FitsInputs(a.Shape) != nil {
 		if a.Game != b.Game {
-			return fmt.Errorf("A is of the game %s, and B of %s", printable(a.Game), printable(b.Game))
+			return fmt.Errorf("the files are of different games: %s and %s", printable(a.Game), printable(b.Game))
 		}
-		return fmt.Errorf(`A and B have different layouts; "framelock replay info --layouts" prints them`)
+		return errors.New(`the files have different layouts; "framelock replay info --layouts" prints them`)
 	}
 	if d.setups(); a.Setup.Players != b.Setup.Players {
 		return nil
 	}
 	first, last := max(a.First, b.First), min(a.Last, b.Last)
-	if first > last || first == last && !(a.Holds(first) && b.Holds(first)) {
+	if first > last || first == last && (!a.Holds(first) || !b.Holds(first)) {
 		return fmt.Errorf("no frame is in both: A has %d to %d, and B has %d to %d", a.First, a.Last, b.First, b.Last)
 	}
 	differ, err := d.frames(first, last)

@@ -52,7 +52,7 @@ func (s *survey) take(b block) error {
 	r := wire.NewReader(b.body)
 	switch {
 	case s.cursor == nil && b.kind == headerBlock:
-		if s.Header.read(&r); r.OK() {
+		if s.read(&r); r.OK() {
 			s.cursor = s.newCursor(s.TickRate)
 		}
 	case s.cursor == nil:
