@@ -36,6 +36,9 @@ func allocatesNothing[S any](t *testing.T, name string, game match.Game[S, pad],
 func TestATickAllocatesNothing(t *testing.T) {
 	w, replay := gameW[[4 * kib]byte](), new(counter)
 	allocatesNothing(t, "workload W", w, variant{})
+	if testing.Short() {
+		return
+	}
 	allocatesNothing(t, "every 60th frame hashed", w, variant{hashEvery: 60})
 	allocatesNothing(t, "lockstep", w, variant{lockstep: true})
 	allocatesNothing(t, "8 peers", w, variant{peers: 8})
@@ -81,6 +84,9 @@ func holdsAtMostSixStates[S any](t *testing.T, name string, game match.Game[S, p
 
 func TestAPeerHoldsAtMostSixTimesAMebibyteState(t *testing.T) {
 	holdsAtMostSixStates(t, "array", gameW[[mib]byte](), variant{window: 8, lag: lag})
+	if testing.Short() {
+		return
+	}
 	holdsAtMostSixStates(t, "array, drawing", gameW[[mib]byte](), variant{window: 8, lag: lag, draw: true})
 	holdsAtMostSixStates(t, "slice, drawing", sliceW(mib), variant{window: 8, lag: lag, draw: true})
 	holdsAtMostSixStates(t, "array, drawing", gameW[[mib]byte](), variant{window: match.MaxDelay, lag: 100, draw: true})

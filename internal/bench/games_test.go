@@ -43,13 +43,20 @@ func bytesOf[S any](array *S) []byte {
 }
 
 func stir(b []byte, roll uint64) {
-	for ; len(b) >= 8; b = b[8:] {
-		binary.LittleEndian.PutUint64(b, binary.LittleEndian.Uint64(b)+roll|1)
+	for ; len(b) >= 64; b = b[64:] {
+		stirLine((*[64]byte)(b), roll)
+	}
+}
+
+func stirLine(line *[64]byte, roll uint64) {
+	for i := range 8 {
+		word := line[8*i : 8*i+8]
+		binary.LittleEndian.PutUint64(word, (binary.LittleEndian.Uint64(word)+roll)|1)
 	}
 }
 
 // stir64 changes 64 contiguous bytes, anywhere.
-func stir64(b []byte, roll uint64) { stir(b[roll>>32*uint64(len(b)-63)>>32:][:64], roll) }
+func stir64(b []byte, roll uint64) { stirLine((*[64]byte)(b[roll>>32*uint64(len(b)-63)>>32:]), roll) }
 
 // gameW is the game of workload W, on an array of bytes.
 func gameW[S any]() match.Game[S, pad] {

@@ -38,7 +38,7 @@ type table[S any] struct {
 // newTable returns a match whose peers have all started.
 func newTable[S any](tb testing.TB, game match.Game[S, pad], v variant) *table[S] {
 	v.peers, v.window, v.lag = cmp.Or(v.peers, 2), cmp.Or(v.window, 8), cmp.Or(v.lag, lag)
-	t := &table[S]{variant: v, tb: tb, network: newNetwork(v.peers, v.lag), now: time.Unix(0, 0)}
+	t := &table[S]{variant: v, tb: tb, network: newNetwork(v.peers, v.lag), now: time.Now()}
 	config := match.Config{Seed: 1, HashEvery: v.hashEvery, Record: v.record, Timeout: time.Minute}
 	for _, p := range t.network.ports {
 		config.Players = append(config.Players, p.self)

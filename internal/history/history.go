@@ -57,7 +57,7 @@ func (h *History[S]) Size() int { return h.store.held() + h.pieces.Size() + cap(
 // Save keeps the state as the frame after Newest.
 func (h *History[S]) Save(state *S) {
 	if view, ok := h.codec.View(state); ok {
-		h.store.save([][]byte{view})
+		h.store.saveWhole(view)
 	} else {
 		h.store.save(h.codec.Split(state, &h.pieces))
 	}

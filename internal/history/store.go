@@ -56,6 +56,14 @@ func (s *store) start(frame int64, longest int, pieces [][]byte) {
 	s.save(pieces)
 }
 
+// saveWhole is save for one piece.
+func (s *store) saveWhole(data []byte) {
+	for index := 0; index*pageSize < len(data); index++ {
+		s.put(index, data[index*pageSize:min(len(data), (index+1)*pageSize)])
+	}
+	*s.frames.push() = mark{s.log.end, len(data)}
+}
+
 // save keeps the pieces, joined, as the next frame.
 func (s *store) save(pieces [][]byte) {
 	size, index, joined := 0, 0, s.joined[:0]
