@@ -1,6 +1,9 @@
 package wire
 
-import "math/bits"
+import (
+	"encoding/binary"
+	"math/bits"
+)
 
 // flatMask is the longest mask that is written as it is. A longer one is mostly zeros itself.
 const flatMask = 4
@@ -11,24 +14,53 @@ func AppendSparse(dst, data []byte) []byte {
 	size := (len(data) + 7) / 8
 	start := len(dst)
 	for i := 0; i < len(data); i += 8 {
-		var mask byte
-		for bit, b := range data[i:min(i+8, len(data))] {
-			if b != 0 {
-				mask |= 1 << bit
-			}
-		}
-		dst = append(dst, mask)
+		dst = append(dst, maskOf(wordAt(data, i)))
 	}
 	if size > flatMask {
 		dst = AppendSparse(dst, dst[start:])
 		dst = append(dst[:start], dst[start+size:]...)
 	}
-	for _, b := range data {
-		if b != 0 {
-			dst = append(dst, b)
+	for i := 0; i < len(data); i += 8 {
+		switch word := wordAt(data, i); maskOf(word) {
+		case 0:
+		case 0xff:
+			dst = binary.LittleEndian.AppendUint64(dst, word)
+		default:
+			dst = appendNotZero(dst, word)
 		}
 	}
 	return dst
+}
+
+// The three below take eight bytes at a time and do not branch on them: a replay's key frame puts a
+// whole state through here, inside Update.
+
+// wordAt reads eight bytes, with zeros for any past the end.
+func wordAt(data []byte, at int) (word uint64) {
+	if len(data)-at >= 8 {
+		return binary.LittleEndian.Uint64(data[at:])
+	}
+	for i, b := range data[at:] {
+		word |= uint64(b) << (8 * i)
+	}
+	return word
+}
+
+// maskOf has a bit set for each byte that is not zero.
+func maskOf(word uint64) byte {
+	const low = 0x7f7f7f7f7f7f7f7f
+	tops := ((word&low + low) | word) &^ low
+	return byte((tops >> 7) * 0x0102040810204080 >> 56)
+}
+
+func appendNotZero(dst []byte, word uint64) []byte {
+	var kept [8]byte
+	n := uint64(0)
+	for range 8 {
+		kept[n%8] = byte(word)
+		n, word = n+(word&0xff+0xff)>>8, word>>8
+	}
+	return append(dst, kept[:n]...)
 }
 
 // Sparse fills into with what AppendSparse wrote for data of the same length.
