@@ -55,7 +55,10 @@ function enter(next) {
   if (next !== "friends") playLocally();
 }
 
-const playLocally = () => game.call("local", { Wishes: wishes(), Human: stage === "bots" });
+function playLocally() {
+  const Human = stage === "bots";
+  game.call("local", { Wishes: Human ? wishes() : { ...wishes(), Units: 120 }, Human }); // a backdrop should cost little
+}
 
 /** @param {Stage} next */
 function leaveFor(next) {
@@ -173,7 +176,7 @@ function frame(visible) {
 
 element("setup", HTMLElement).addEventListener("input", ({ target }) => {
   game.call("share", wishes());
-  if (target instanceof HTMLSelectElement && stage !== "bots") playLocally();
+  if (target === element("army-count", HTMLSelectElement) && stage !== "bots") playLocally();
 });
 element("bots", HTMLButtonElement).onclick = choices["Play the bots"];
 element("invite", HTMLButtonElement).onclick = choices["Invite friends"];
