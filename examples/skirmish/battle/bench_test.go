@@ -1,8 +1,8 @@
 package battle
 
 import (
+	"cmp"
 	"fmt"
-	"slices"
 	"testing"
 	"time"
 
@@ -33,9 +33,11 @@ func atTheWall(units int) *table {
 	return t
 }
 
-// BenchmarkStepAndHash times each of the 40 frames that follow a scene, and reports the mean and the
-// slowest. Every round plays the same frames, and each frame counts with its best time.
+// BenchmarkStepAndHash reports the mean time of the 40 frames that follow a scene, at two sizes. The
+// sizes take turns at playing the same frames, and each frame counts with its best time, so that a
+// busy machine treats both alike.
 func BenchmarkStepAndHash(b *testing.B) {
+	const frames = 40
 	codec, err := snapshot.NewCodec[World]()
 	require.NoError(b, err)
 	for _, scene := range []struct {
@@ -46,28 +48,31 @@ func BenchmarkStepAndHash(b *testing.B) {
 		{"fighting", inAMelee, func(u *Unit) bool { return u.Reload > 0 }},
 		{"wall", atTheWall, func(u *Unit) bool { return u.Order == March }},
 	} {
-		for _, units := range []int{1500, 15000} {
-			b.Run(fmt.Sprint(scene.name, "/", units), func(b *testing.B) {
-				best := slices.Repeat([]time.Duration{time.Hour}, 40)
-				var t *table
-				for b.Loop() {
-					t = scene.set(units)
-					for frame := range best {
-						start := time.Now()
+		b.Run(scene.name, func(b *testing.B) {
+			sizes := [...]int{1500, 15000}
+			var best [len(sizes)][frames]time.Duration
+			for b.Loop() {
+				for i, units := range sizes {
+					t := scene.set(units)
+					for frame, before := range best[i] {
+						start := spent()
 						t.run(1)
 						codec.Hash(&t.World)
-						best[frame] = min(best[frame], time.Since(start))
+						best[i][frame] = min(cmp.Or(before, time.Hour), spent()-start)
 					}
+					require.Greater(b, t.count(scene.busy), units*9/10, "the scene must last")
 				}
-				require.Greater(b, t.count(scene.busy), units*9/10, "the scene must last")
-				var sum time.Duration
-				for _, d := range best {
-					sum += d
+			}
+			var means [len(sizes)]float64
+			for i, units := range sizes {
+				for _, d := range best[i] {
+					means[i] += d.Seconds() * 1000 / frames
 				}
-				b.ReportMetric(float64(sum)/float64(len(best)), "ns/op")
-				b.ReportMetric(float64(slices.Max(best)), "slowest-ns")
-			})
-		}
+				b.ReportMetric(means[i], fmt.Sprint("ms/", units, "-units"))
+			}
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(means[1]/means[0], "ratio")
+		})
 	}
 }
 
