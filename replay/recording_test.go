@@ -157,6 +157,40 @@ func TestEachPeerHoldsAReportThatOpensAlone(t *testing.T) {
 	})
 }
 
+func TestTheReportOfFrame0PutsInitToTheTest(t *testing.T) {
+	m := rig.New(t, 1, rig.Rollback, 2, lossy)
+	sound := m.Rules.Game()
+	m.Add(0)
+	m.Add(1, func(p *rig.Peer) {
+		p.Forgetful = true
+		p.Game.Init = func(w *rig.World, setup match.Setup) {
+			sound.Init(w, setup)
+			w.Units[17].HP++
+		}
+	})
+	m.End(time.Minute)
+	report := rig.EventsOf[match.Desync](m.Peers[0])[0].Report
+	require.NoError(t, opened(t, sound, report).Verify())
+	require.ErrorContains(t, opened(t, m.Peers[1].Game, report).Verify(), "frame 0 differs from the recording: Units[17].HP is 41 here")
+}
+
+func TestASessionThatPanicsLeavesAWholeReplay(t *testing.T) {
+	inEveryShape(t, 2, func(t *testing.T, m *rig.Match) {
+		m.AddAll(records)
+		p := m.Peers[1]
+		p.Tamper = func(w *rig.World, _ *testTick) {
+			if w.Frame == 100 {
+				panic("torn")
+			}
+		}
+		m.Await(time.Minute, "the panic", func() bool { return p.Err != nil })
+		r := opened(t, m.Rules.Game(), recordingOf(p))
+		require.NoError(t, r.Verify())
+		assert.False(t, r.Info().Cut)
+		assert.Greater(t, r.Frame(), int64(80))
+	})
+}
+
 func TestARunningMatchIsNeverASecondAheadOfItsFile(t *testing.T) {
 	inEveryShape(t, 2, func(t *testing.T, m *rig.Match) {
 		m.AddAll(records)

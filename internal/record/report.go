@@ -40,7 +40,7 @@ type Side struct {
 // Append appends the report's file. A state over match.MaxState is left out.
 func (r Report) Append(dst []byte) []byte {
 	out := bytes.NewBuffer(dst)
-	r.Loaded = true
+	r.Loaded = r.Loaded || r.FirstRow > 0
 	w := newWriter(out, reportSignature, &r.Header)
 	w.begin(desyncBlock)
 	w.buf = wire.AppendBool(wire.AppendCount(wire.AppendCount(w.buf, r.Frame), r.LastAgreed+1), r.InputsDiffer)
