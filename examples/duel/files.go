@@ -15,9 +15,16 @@ import (
 	"github.com/framelock-go/framelock/replay"
 )
 
-// record starts a replay file. It replaces an older replay, but no file of another kind.
-func record(path string) (*replay.Writer, error) {
-	if info, err := os.Stat(path); err == nil && info.Size() > 0 {
+// record starts a replay file. It replaces an older replay, but no file of another kind. A side
+// that rejoins keeps what it recorded before its crash, and goes on in PATH.2, PATH.3 and so on.
+func record(path string, rejoined bool, stderr io.Writer) (*replay.Writer, error) {
+	for first, part := path, 2; rejoined && filled(path); part++ {
+		path = fmt.Sprintf("%s.%d", first, part)
+	}
+	if rejoined {
+		fmt.Fprintf(stderr, "recording the rest of the match in %s\n", path)
+	}
+	if filled(path) {
 		old, err := replay.Open(fight.Game, path)
 		if errors.Is(err, replay.ErrNotReplay) {
 			return nil, fmt.Errorf("-record would overwrite %s, which is not a replay; name another file", path)
@@ -27,6 +34,11 @@ func record(path string) (*replay.Writer, error) {
 		}
 	}
 	return replay.Create(path)
+}
+
+func filled(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Size() > 0
 }
 
 // verify plays a replay with today's rules. Only a match that finished was agreed on.

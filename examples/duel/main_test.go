@@ -126,13 +126,17 @@ func TestUnequalSidesAreBothToldHow(t *testing.T) {
 
 func TestAKilledSideTakesItsSeatBack(t *testing.T) {
 	t.Parallel()
-	flags, seat := serve(t)+"-frames 300", filepath.Join(t.TempDir(), "seat")
-	stays, crashes := duel(t, flags), duel(t, flags+" -seat", seat)
-	crashes.Await(`frame \d+ of`)
+	flags, recording := serve(t)+"-frames 400", filepath.Join(t.TempDir(), "match.replay")
+	files := []string{"-seat", filepath.Join(t.TempDir(), "seat"), "-record", recording}
+	stays, crashes := duel(t, flags), duel(t, flags, files...)
+	crashes.Await(`frame 1\d\d of`)
 	crashes.Kill()
-	returns := duel(t, flags+" -seat", seat)
+	returns := duel(t, flags, files...)
 	assert.Equal(t, stays.Agreed(), returns.Agreed())
 	stays.Await(`player \d joined`)
+
+	duel(t, "-replay", recording).Await(`frames 0 to \d+ play`)
+	assert.Equal(t, stays.Agreed(), duel(t, "-replay", recording+".2").Agreed())
 }
 
 func TestAWatcherWhoComesAtHalfTimeNeedsOnlyTheRoom(t *testing.T) {

@@ -43,7 +43,7 @@ func playMatch(ctx context.Context, o *options, stdout, stderr io.Writer) (err e
 	}
 	var recording *replay.Writer
 	if o.record != "" {
-		if recording, err = record(o.record); err != nil {
+		if recording, err = record(o.record, rooms[0].Late() && !o.watch, stderr); err != nil {
 			return err
 		}
 		config.Record = recording
