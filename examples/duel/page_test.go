@@ -32,7 +32,7 @@ func TestPageLetsTwoTabsFightToOneHash(t *testing.T) {
 	host.Shoot("duel-menu")
 	host.Click("Invite a friend")
 	host.WaitText("Waiting for an opponent")
-	host.Wait("duel.report.Picture?.Frame > 5")
+	host.Wait("duel.report?.Picture?.Frame > 5")
 	host.Shoot("duel-waiting")
 	guest := open(browser, browsertest.Eval[string](host, `document.getElementById("link").value`))
 	host.Wait(fighting)

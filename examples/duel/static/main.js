@@ -33,7 +33,7 @@ export let report;
 
 /** @type {(next: typeof scene, card: Notice | null) => void} */
 function enter(next, card) {
-  [scene, announced] = [next, ""];
+  [scene, announced, report] = [next, "", undefined];
   turn++;
   if (next !== "friend") linkTo("");
   element("theatre", HTMLElement).hidden = next !== "replay";
