@@ -17,7 +17,7 @@ type connection struct {
 	packets  *webrtc.DataChannel
 	pings    *webrtc.DataChannel
 	loopback bool
-	release  func() // frees what close must, in a browser
+	platform
 
 	opened atomic.Int32 // how many of the channels have opened
 	closed atomic.Bool
@@ -28,6 +28,9 @@ type connectionConfig struct {
 	servers   []ICEServer
 	relayOnly bool
 	loopback  bool // use no other interface
+	thorough  bool // an attempt has failed, so take no short cuts
+	browser   bool // the peer is one
+	offers    bool
 
 	onPacket    func([]byte)
 	onPing      func(c *connection, message []byte)
@@ -47,11 +50,11 @@ func newConnection(config connectionConfig) (*connection, error) {
 	if config.relayOnly {
 		settings.ICETransportPolicy = webrtc.ICETransportPolicyRelay
 	}
-	pc, err := newPeerConnection(settings, config.loopback)
+	c := &connection{loopback: config.loopback}
+	err := c.create(settings, config)
 	if err != nil {
 		return nil, err
 	}
-	c := &connection{pc: pc, loopback: config.loopback}
 	if c.packets, err = c.addChannel(0, config.onPacket, config.onChange); err == nil {
 		c.pings, err = c.addChannel(1, func(message []byte) { config.onPing(c, message) }, config.onChange)
 	}
@@ -59,7 +62,6 @@ func newConnection(config connectionConfig) (*connection, error) {
 		c.close()
 		return nil, err
 	}
-	c.onCandidate(config.relayOnly, func(candidate string) { config.onCandidate(c, candidate) })
 	return c, nil
 }
 
@@ -113,6 +115,7 @@ func (c *connection) answer(offer string) (string, error) {
 func (c *connection) accept(answer string) error { return c.setRemote(webrtc.SDPTypeAnswer, answer) }
 
 func (c *connection) setRemote(kind webrtc.SDPType, sdp string) error {
+	defer c.described()
 	return c.pc.SetRemoteDescription(webrtc.SessionDescription{Type: kind, SDP: withoutCandidates(sdp)})
 }
 

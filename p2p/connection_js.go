@@ -11,27 +11,30 @@ import (
 // congestion window has not let out yet, and inputs wait behind all of it.
 const maxBuffered = 64 << 10
 
-func newPeerConnection(config webrtc.Configuration, _ bool) (*webrtc.PeerConnection, error) {
-	return webrtc.NewPeerConnection(config)
-}
+type platform struct{ onCandidate js.Func }
 
-// prepareChannel spares each message a trip through a Blob, which is older Firefox's default.
-func prepareChannel(channel *webrtc.DataChannel) { channel.JSValue().Set("binaryType", "arraybuffer") }
-
-// onCandidate passes on the browser's own text. pion's copy of it lacks the network's cost, which
-// Chromium also learns from checks: it would then take a relay for cheaper than a direct path.
-func (c *connection) onCandidate(_ bool, found func(string)) {
-	handler := js.FuncOf(func(_ js.Value, args []js.Value) any {
+// create passes on each candidate in the browser's own words. pion's copy lacks the network's cost,
+// which Chromium also learns from checks: it would then take a relay for cheaper than a direct path.
+func (c *connection) create(settings webrtc.Configuration, config connectionConfig) (err error) {
+	if c.pc, err = webrtc.NewPeerConnection(settings); err != nil {
+		return err
+	}
+	c.onCandidate = js.FuncOf(func(_ js.Value, args []js.Value) any {
 		if candidate := args[0].Get("candidate"); candidate.Truthy() {
 			if text := candidate.Get("candidate").String(); strings.Contains(strings.ToLower(text), " udp ") {
-				found(text)
+				config.onCandidate(c, text)
 			}
 		}
 		return nil
 	})
-	c.pc.JSValue().Set("onicecandidate", handler)
-	c.release = handler.Release
+	c.pc.JSValue().Set("onicecandidate", c.onCandidate)
+	return nil
 }
+
+func (*connection) described() {}
+
+// prepareChannel spares each message a trip through a Blob, which is older Firefox's default.
+func prepareChannel(channel *webrtc.DataChannel) { channel.JSValue().Set("binaryType", "arraybuffer") }
 
 // relayed asks the browser's statistics, which pion does not wrap.
 func (c *connection) relayed() bool {
@@ -71,8 +74,6 @@ func (c *connection) close() {
 		}
 	}
 	_ = c.pc.Close()
-	if c.release != nil {
-		c.pc.JSValue().Set("onicecandidate", js.Null())
-		c.release()
-	}
+	c.pc.JSValue().Set("onicecandidate", js.Null())
+	c.onCandidate.Release()
 }

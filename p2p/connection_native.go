@@ -10,6 +10,7 @@ import (
 	"github.com/pion/ice/v4"
 	"github.com/pion/interceptor"
 	"github.com/pion/logging"
+	"github.com/pion/stun/v4"
 	"github.com/pion/webrtc/v4"
 )
 
@@ -17,14 +18,42 @@ import (
 // is acknowledged, so this is also the most in flight: 10 Mbit/s at a 200 ms round trip.
 const maxBuffered = 256 << 10
 
-func newPeerConnection(config webrtc.Configuration, loopback bool) (*webrtc.PeerConnection, error) {
-	var s webrtc.SettingEngine
+type platform struct{ sockets *sockets }
+
+func (c *connection) create(settings webrtc.Configuration, config connectionConfig) (err error) {
+	if c.sockets, err = newSockets(config, c.pathFound); err != nil {
+		return err
+	}
+	api := webrtc.NewAPI(webrtc.WithSettingEngine(tune(config, c.sockets)),
+		webrtc.WithMediaEngine(&webrtc.MediaEngine{}), webrtc.WithInterceptorRegistry(&interceptor.Registry{}))
+	settings.ICECandidatePoolSize = 1 // gather now, so that the candidates leave with the answer
+	if c.pc, err = api.NewPeerConnection(settings); err != nil {
+		c.sockets.stop()
+		return err
+	}
+	c.pc.OnICECandidate(func(candidate *webrtc.ICECandidate) {
+		if candidate == nil {
+			return
+		}
+		if candidate.Typ != webrtc.ICECandidateTypeHost {
+			c.sockets.answers.Add(1)
+		}
+		if config.relayOnly {
+			candidate.RelatedAddress, candidate.RelatedPort = "0.0.0.0", 9 // pion puts this peer's address here
+		}
+		config.onCandidate(c, candidate.ToJSON().Candidate)
+	})
+	return nil
+}
+
+func tune(config connectionConfig, sockets *sockets) (s webrtc.SettingEngine) {
+	s.SetNet(sockets)
 	s.LoggerFactory = &logging.DefaultLoggerFactory{DefaultLogLevel: logging.LogLevelDisabled, Writer: io.Discard}
 
 	// A browser's .local name needs no lookup: its checks arrive from the address behind the name.
 	s.SetICEMulticastDNSMode(ice.MulticastDNSModeDisabled)
 	s.SetNetworkTypes([]webrtc.NetworkType{webrtc.NetworkTypeUDP4, webrtc.NetworkTypeUDP6})
-	if loopback {
+	if config.loopback {
 		s.SetIncludeLoopbackCandidate(true)
 		s.SetIPFilter(net.IP.IsLoopback)
 	}
@@ -34,8 +63,19 @@ func newPeerConnection(config webrtc.Configuration, loopback bool) (*webrtc.Peer
 	s.SetSrflxAcceptanceMinWait(0)
 	s.SetPrflxAcceptanceMinWait(0)
 	s.SetRelayAcceptanceMinWait(time.Second)
-	if config.ICETransportPolicy == webrtc.ICETransportPolicyRelay {
+	if config.relayOnly {
 		s.SetRelayAcceptanceMinWait(0)
+	}
+
+	// Each candidate that arrives sets off a round of checks, and pion gives a pair up after seven.
+	s.SetICEMaxBindingRequests(maxCandidates)
+
+	// Nominating a pair takes a round trip and pion's next tick, 300 ms in all. Two ends like this
+	// one skip it: the answerer takes the pair that it first hears on, and the offerer follows.
+	if !config.thorough && !config.browser {
+		s.SetICEBindingRequestHandler(func(_ *stun.Message, _, _ ice.Candidate, pair *ice.CandidatePair) bool {
+			return (!config.offers || pair.ResponsesReceived() > 0) && !sockets.pathFound()
+		})
 	}
 
 	// ICE has proved the peer's address, so DTLS need not; and SCTP's handshake rides in the offer.
@@ -47,24 +87,12 @@ func newPeerConnection(config webrtc.Configuration, loopback bool) (*webrtc.Peer
 	s.SetSCTPMinCwnd(maxBuffered)
 	s.SetSCTPRTOMax(time.Second)
 	s.SetSCTPMaxMessageSize(64 << 10)
-
-	api := webrtc.NewAPI(webrtc.WithSettingEngine(s),
-		webrtc.WithMediaEngine(&webrtc.MediaEngine{}), webrtc.WithInterceptorRegistry(&interceptor.Registry{}))
-	return api.NewPeerConnection(config)
+	return s
 }
 
 func prepareChannel(*webrtc.DataChannel) {}
 
-func (c *connection) onCandidate(relayOnly bool, found func(string)) {
-	c.pc.OnICECandidate(func(candidate *webrtc.ICECandidate) {
-		if candidate != nil {
-			if relayOnly {
-				candidate.RelatedAddress, candidate.RelatedPort = "0.0.0.0", 9 // pion puts this peer's address here
-			}
-			found(candidate.ToJSON().Candidate)
-		}
-	})
-}
+func (c *connection) described() { c.sockets.describe() }
 
 func (c *connection) relayed() bool {
 	pair, err := c.pc.SCTP().Transport().ICETransport().GetSelectedCandidatePair()
@@ -72,4 +100,7 @@ func (c *connection) relayed() bool {
 		(pair.Local.Typ == webrtc.ICECandidateTypeRelay || pair.Remote.Typ == webrtc.ICECandidateTypeRelay)
 }
 
-func (c *connection) close() { _ = c.pc.GracefulClose() }
+func (c *connection) close() {
+	c.sockets.stop()
+	_ = c.pc.GracefulClose()
+}

@@ -42,6 +42,7 @@ func (l *link) begin() {
 		l.offer(false)
 	} else {
 		l.call()
+		l.check(l.replace(false)) // it finds its candidates while the offer is on its way
 	}
 }
 
@@ -73,7 +74,7 @@ func (l *link) retry() {
 }
 
 func (l *link) handle(signal protocol.Signal) {
-	current := signal.Attempt == l.attempt && l.current != nil
+	current := signal.Attempt == l.attempt && l.current != nil && !l.began.IsZero()
 	switch {
 	case signal.Kind == protocol.Call && l.offers:
 		l.onCall(signal)
@@ -100,21 +101,23 @@ func (l *link) onCall(call protocol.Signal) {
 func (l *link) offer(restart bool) {
 	l.newAttempt(l.attempt + 1)
 	l.log.Debug("p2p: offering", "attempt", l.attempt, "restart", restart)
-	if restart || l.check(l.replace()) {
+	thorough := l.failures > 0
+	if restart || l.check(l.replace(thorough)) {
 		if sdp, err := l.current.offer(restart); l.check(err) {
-			l.signal(protocol.Signal{Kind: protocol.Offer, SDP: sdp, Restart: restart})
+			l.signal(protocol.Signal{Kind: protocol.Offer, SDP: sdp, Restart: restart, Thorough: thorough})
 		}
 	}
 }
 
 func (l *link) answer(offer protocol.Signal) {
 	// A connection costs sockets and goroutines, so a peer must not ask for them at will.
-	if (offer.Restart && l.current == nil) || time.Since(l.began) < pingEvery/2 {
+	if (offer.Restart && l.connection.Load() == nil) || time.Since(l.began) < pingEvery/2 {
 		return
 	}
+	prepared := l.began.IsZero() && l.current != nil && !offer.Thorough && time.Since(l.pulse.epoch) < firstPatience
 	l.newAttempt(offer.Attempt)
 	l.answered = true
-	if offer.Restart || l.check(l.replace()) {
+	if offer.Restart || prepared || l.check(l.replace(offer.Thorough)) {
 		if sdp, err := l.current.answer(offer.SDP); l.check(err) {
 			l.signal(protocol.Signal{Kind: protocol.Answer, SDP: sdp})
 		}

@@ -81,15 +81,18 @@ func (l *link) deliver(signal protocol.Signal) {
 }
 
 // replace makes a new connection in place of the current one.
-func (l *link) replace() (err error) {
+func (l *link) replace(thorough bool) (err error) {
 	l.retire()
 	// Two peers on one machine stay on loopback. Not every browser can, so it gets one try.
 	mine, theirs := l.room.hello.Traits, l.member.Traits
-	loopback := mine.Local && theirs.Local && !mine.Browser && (!theirs.Browser || l.failures == 0)
+	loopback := mine.Local && theirs.Local && !mine.Browser && (!theirs.Browser || !thorough)
 	l.current, err = newConnection(connectionConfig{
 		servers:   l.room.iceServers(),
 		relayOnly: l.room.config.RelayOnly,
 		loopback:  loopback,
+		thorough:  thorough,
+		browser:   theirs.Browser,
+		offers:    l.offers,
 		onChange:  func() { notify(l.changed) },
 		onPacket: func(packet []byte) {
 			if l.ctx.Err() == nil {

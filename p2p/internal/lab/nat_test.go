@@ -94,3 +94,25 @@ func TestAPeerWhoseAddressChangesPlaysOn(t *testing.T) {
 		})
 	}
 }
+
+// A relay refuses each private address, and pion's checks stand still for a round trip each time.
+func TestPeersWithManyPrivateAddressesConnect(t *testing.T) {
+	t.Parallel()
+	for name, kind := range map[string]nat{"directly": ordinary, "through the relay": symmetric} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			n := newInternet(t, weather{roundTrip: 100 * time.Millisecond})
+			job := duel(n.public().serve().url, "containers")
+			var peers []*peer
+			for i := range 2 {
+				h := n.home(kind)
+				h.sh("for n in 1 2 3 4 5 6; do ip addr add 172.2$n.%d.1/24 dev lan; done", i)
+				peers = append(peers, h.play(job))
+			}
+			peers[0].advance(30)
+			for _, report := range agree(peers...) {
+				assert.Equal(t, kind == symmetric, report.Relayed)
+			}
+		})
+	}
+}

@@ -65,8 +65,9 @@ type Signal struct {
 	Session string     `json:"session"`
 
 	Kind       SignalKind `json:"kind"`
-	Attempt    int        `json:"attempt,omitempty"` // counts the offers on this link
-	Restart    bool       `json:"restart,omitempty"` // an offer keeps the connection; a call has one to keep
+	Attempt    int        `json:"attempt,omitempty"`  // counts the offers on this link
+	Restart    bool       `json:"restart,omitempty"`  // an offer keeps the connection; a call has one to keep
+	Thorough   bool       `json:"thorough,omitempty"` // an offer follows a failure, so neither end takes short cuts
 	SDP        string     `json:"sdp,omitempty"`
 	Candidates []string   `json:"candidates,omitempty"`
 }
