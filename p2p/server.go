@@ -13,7 +13,11 @@ import (
 const (
 	firstRetry = 100 * time.Millisecond
 	lastRetry  = 3 * time.Second
-	redialTime = 3 * time.Second // for one try at reconnecting: a SYN from an old address is never answered
+
+	// The first try at reconnecting is short, since a SYN from an old address is never answered.
+	// Later ones are longer, since Chromium holds a WebSocket back for up to 5 s after failures.
+	firstRedial = 3 * time.Second
+	lastRedial  = 20 * time.Second
 )
 
 // connect dials the server, and takes its welcome.
@@ -109,15 +113,18 @@ func (r *Room) welcome(l *line, w *protocol.Welcome) error {
 
 // stayConnected serves one line after another, until the room is over.
 func (r *Room) stayConnected(l *line) {
-	err := r.serve(l)
+	err, patience := r.serve(l), firstRedial
 	for pause := firstRetry; r.lose(err); pause = min(2*pause, lastRetry) {
 		if !sleep(r.ctx, pause/2+rand.N(pause/2)) {
 			return
 		}
-		ctx, cancel := context.WithTimeout(r.ctx, redialTime+pause)
-		l, err = r.dial(ctx)
+		ctx, cancel := context.WithTimeout(r.ctx, patience)
+		if l, err = r.dial(ctx); ctx.Err() != nil {
+			patience = min(2*patience, lastRedial)
+		}
 		cancel()
 		if err == nil {
+			patience = firstRedial
 			r.config.Logger.Info("p2p: reconnected to the signaling server")
 			since := time.Now()
 			if err = r.serve(l); time.Since(since) > lastRetry {

@@ -1,0 +1,61 @@
+//go:build !js
+
+package p2p
+
+import (
+	"strconv"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/framelock-go/framelock/match"
+)
+
+func TestAFloodFillsOnlyItsSendersQueue(t *testing.T) {
+	b := newInbox()
+	for i := range 10 * maxQueued {
+		b.put(1, []byte(strconv.Itoa(i)))
+	}
+	b.put(2, []byte("honest"))
+	b.put(2, make([]byte, match.MaxPacket+1))
+	b.put(2, nil)
+
+	var got []string
+	for buf := make([]byte, match.MaxPacket); ; {
+		n, _ := b.take(buf)
+		if n == 0 {
+			break
+		}
+		got = append(got, string(buf[:n]))
+	}
+	assert.Len(t, got, maxQueued+1)
+	assert.Equal(t, []string{strconv.Itoa(9 * maxQueued), "honest"}, got[:2], "the oldest go, and the senders take turns")
+	assert.Equal(t, strconv.Itoa(10*maxQueued-1), got[maxQueued])
+}
+
+func TestAPulseMeasuresAnswersAndCountsSilenceInPings(t *testing.T) {
+	now := time.Unix(0, 0)
+	here, there := newPulse(now), newPulse(now.Add(-time.Hour))
+	here.receive(there.receive(here.ping(now), now), now.Add(80*time.Millisecond))
+	silent, roundTrip := here.status()
+	assert.False(t, silent)
+	assert.Equal(t, 80*time.Millisecond, roundTrip)
+
+	now = now.Add(time.Hour) // asleep
+	var pings [][]byte
+	for range silentAfter + 1 {
+		silent, _ = here.status()
+		assert.False(t, silent)
+		pings = append(pings, here.ping(now))
+	}
+	here.receive([]byte{pongTag, 0x7f, 0, 0, 0, 0, 0, 0, 0}, now) // from the future
+	here.receive([]byte{pongTag}, now)
+	silent, _ = here.status()
+	assert.True(t, silent)
+
+	here.receive(there.receive(pings[0], now), now.Add(5*time.Second))
+	silent, roundTrip = here.status()
+	assert.False(t, silent)
+	assert.Equal(t, 80*time.Millisecond, roundTrip, "an outage is not a round trip")
+}
