@@ -76,7 +76,11 @@ func inThePocket(units int) (t *table, goal Vec) {
 }
 
 func TestAnArmyFindsItsWayRoundAConcaveWall(t *testing.T) {
-	for _, units := range []int{2, 100, 1000} {
+	sizes := []int{2, 100, 1000}
+	if testing.Short() {
+		sizes = sizes[:2]
+	}
+	for _, units := range sizes {
 		battle, goal := inThePocket(units)
 		for range 90 {
 			battle.run(10)
