@@ -186,19 +186,6 @@ func (c *core) end(err error, goodbye wire.Goodbye) {
 	}
 }
 
-// finish announces the end of the match. The session goes on answering its peers until Close.
-func (c *core) finish() {
-	p := c.play
-	c.finished, p.agreed = true, p.confirmed()
-	for _, r := range c.remotes {
-		if g := r.guest; !r.held && (g == nil || !g.welcomed || g.overAt == 0 && !r.terms.watcher) {
-			r.Close(wire.Goodbye{Reason: wire.Left, Text: "its match has finished"})
-		}
-	}
-	c.endRecording()
-	c.emit(match.Finished{Frame: p.confirmed(), Hash: p.ledger.At(p.confirmed()).Hash})
-}
-
 func (c *core) usable() error {
 	if c.err == nil && c.started && c.play.finished() {
 		return errors.New("match: the match has finished")

@@ -21,7 +21,7 @@ const (
 )
 
 // follower is the role of a peer that is given its final rows by a source: a watcher, an authority's
-// client, or a player on its way into a mesh. search.go finds the source and gets the first state.
+// client, or a player on its way into a mesh. search.go finds the source, and welcome.go the first state.
 type follower struct {
 	*core
 	search
@@ -204,30 +204,6 @@ func (f *follower) report() {
 		f.sendLocal(r, &f.sent)
 		f.local.lane.release(p.log.End())
 	}
-}
-
-// steer keeps a client's inputs just in time at the authority, and anyone else just behind its rows.
-func (f *follower) steer() {
-	p, r := f.play, f.source
-	if theirs, ok := r.position(p.log.End()); ok {
-		network := f.network(r)
-		target := float64(theirs - int64(network.Slack()+checkEvery))
-		if f.cfg.star && !f.cfg.watcher {
-			target = float64(theirs+int64(network.Slack()+1-f.timing.delay)) + f.clock.Frames(r.RoundTrip)
-		}
-		lead := float64(p.due) + f.clock.Owed() - target
-		if p.held {
-			p.held, p.due = false, min(p.due, int64(target))
-			f.clock.Shift(target - float64(p.due) - f.clock.Owed())
-			lead = 0
-		}
-		f.lead.Sample(lead)
-		r.lead.Sample(float64(p.due-theirs) - f.clock.Frames(r.RoundTrip/2))
-	}
-	if p.held && p.log.End() > p.due+maxLead || p.held && f.over {
-		p.held = false // the source has finished, and its clock with it
-	}
-	f.clock.Follow(&f.lead, f.clock.Frames(f.gap))
 }
 
 func (f *follower) waitingFor() []match.Peer {

@@ -1,9 +1,7 @@
 package engine
 
 import (
-	"encoding/binary"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/framelock-go/framelock/internal/check"
@@ -169,58 +167,6 @@ func (m *mesh) update() {
 	m.assemble()
 }
 
-// connect finds the links to members that joined late, and opens this peer's lane to them.
-func (m *mesh) connect() {
-	for _, f := range m.fellows {
-		if f.opening || f.gone {
-			continue
-		}
-		i := slices.IndexFunc(m.remotes, func(r *remote) bool { return r.Peer == f.Peer && r.Nonce == f.Nonce && !r.Closed() })
-		if i < 0 {
-			m.table.Call(m.now, f.Peer)
-			continue
-		}
-		r := m.remotes[i]
-		if g := r.guest; r.party.inquiry != nil {
-			m.giveUp(f, "its state differs")
-			continue
-		} else if g != nil && g.welcomed && g.next <= f.Admitted {
-			continue // it needs its rows up to its admission first
-		}
-		f.remote, f.opening = r, true
-		r.guest, r.held, r.comparing, r.Thrifty, r.lead = nil, true, false, false, clock.Lead{}
-		round := r.hashes.Round
-		r.hashes = check.NewComparer(max(f.Admitted, m.local.lane.Admitted) + 1)
-		r.hashes.Round = round
-		r.rows.RestartSending()
-		r.Urgent.Write(msgOpen, nil)
-	}
-}
-
-// takeSeat reports whether a peer that joins may start to play. It must not have a say in any
-// departure before every member counts on it, so if one comes between, it starts over.
-func (m *mesh) takeSeat() bool {
-	all, trouble := true, m.now-m.joinedAt > m.joinTimeout()
-	for _, f := range m.fellows {
-		all = all && f.opened
-		trouble = trouble || f.gone || f.spurned != nil || slices.ContainsFunc(f.report, func(h holding) bool {
-			return m.fellowByID(h.id) != nil
-		})
-	}
-	if trouble {
-		m.local.lane, m.play.guess.lanes = nil, nil
-		m.role = m.joining
-		m.joining.startOver()
-	} else if all {
-		m.joining = nil
-		m.replan(true)
-		m.supply() // its clock may be past its first frame already
-	}
-	return all && !trouble
-}
-
-func (m *mesh) joinTimeout() time.Duration { return min(m.cfg.Timeout, 3*time.Second) }
-
 func (m *mesh) supply() {
 	if m.joining == nil {
 		m.readLocal(m.delivered)
@@ -259,50 +205,6 @@ func (m *mesh) assemble() {
 // awaited reports whether a row cannot be made for want of this lane.
 func (l *lane) awaited(frame int64) bool { return l.rows.End() <= frame && frame < l.cut }
 
-// admit meets those whom the last row admitted. During a departure or a diagnosis, whose outcome
-// must not depend on whether they count, they are given up at once, and will ask again.
-func (m *mesh) admit() {
-	calm := m.calm()
-	for _, f := range m.meet(m.local.lane) {
-		if !calm {
-			m.giveUp(f, "the match was busy")
-		}
-	}
-}
-
-func (m *mesh) calm() bool {
-	return m.joining == nil && !slices.ContainsFunc(m.fellows, func(f *fellow) bool {
-		return f.gone && f.Cut == roster.Never || f.remote != nil && f.remote.party.inquiry != nil
-	})
-}
-
-// steer slows this peer's clock while it is ahead, so that all roll back or wait alike.
-func (m *mesh) steer() {
-	p := m.play
-	var sum, most float64
-	for _, f := range m.fellows {
-		r := f.remote
-		if f.gone || !f.opened {
-			continue
-		}
-		if theirs, ok := r.position(p.due); ok && (!p.stalled || p.loose) {
-			// Half the difference of the delays: what one side's delay buys is shared by both.
-			lead := float64(p.due-theirs) + m.clock.Phase() - m.clock.Frames(r.RoundTrip/2) + float64(m.timing.delay-r.Status.Delay)/2
-			// One who joins jumps to the others' frame, but is not held at a clock that waits for it.
-			if r.lead.Sample(lead); p.loose && (lead < 0 || lead > 2) {
-				m.clock.Shift(-lead)
-				r.lead = clock.Lead{}
-			}
-		}
-		if f.rows.End() > f.From && !f.quiet {
-			sum, most = sum+r.lead.Frames, max(most, r.lead.Frames)
-		}
-	}
-	// The sum over all pairs is zero, so however lopsided the paths, someone keeps full speed.
-	m.clock.Slow = m.yield.Slow(min(sum, most), m.clock.Frames(m.gap))
-	p.loose = p.loose && m.local.lane.rows.End() == m.local.lane.From
-}
-
 func (m *mesh) settle() {
 	if m.steer(); m.joining != nil {
 		return
@@ -340,29 +242,6 @@ func (f *fellow) matched() int64 {
 	return f.remote.hashes.Matched
 }
 
-// conclude finishes once every member holds the last state. It first stays until they know that this
-// peer does too, so that closing at once cannot look like a forfeit.
-func (m *mesh) conclude() {
-	p, told := m.play, true
-	for _, f := range m.fellows {
-		r := f.remote
-		if f.gone || !f.opening || r.Closed() {
-			continue
-		}
-		if f.lastSent == 0 || f.round != r.hashes.Round {
-			last := append(wire.AppendCount(nil, p.confirmed()), r.hashes.Round)
-			r.Urgent.Write(msgLast, binary.LittleEndian.AppendUint32(last, p.ledger.At(p.confirmed()).Short()))
-			f.lastSent, f.round = r.Urgent.Written(), r.hashes.Round
-		}
-		told = told && r.Urgent.Delivered(f.lastSent)
-	}
-	if p.agreed < p.confirmed() {
-		m.lastAt = m.now
-	} else {
-		m.finishAfter(told, &m.lastAt)
-	}
-}
-
 func (m *mesh) waitingFor() (peers []match.Peer) {
 	for _, f := range m.fellows {
 		if m.holdsUp(f) {
@@ -373,14 +252,3 @@ func (m *mesh) waitingFor() (peers []match.Peer) {
 }
 
 func (m *mesh) note(item inputlog.Item) error { return m.local.queue(item) }
-
-func (m *mesh) notice(r *remote) (int, bool) {
-	// The row must be agreed, reach the guest, and the guest's first input come back.
-	slowest := r.RoundTrip
-	for _, f := range m.fellows {
-		if !f.gone && f.remote != nil {
-			slowest = max(slowest, f.remote.RoundTrip)
-		}
-	}
-	return int(m.clock.Frames(slowest*2)) + m.network(r).Slack() + 6, m.calm()
-}

@@ -199,3 +199,11 @@ func TestAHitchInTheHandshakeDoesNotSetTheDelay(t *testing.T) {
 		}
 	})
 }
+
+func TestAnOverloadedMachineDoesNotRunTheDelayUp(t *testing.T) {
+	m := playing(t, rig.Lockstep, 2, link(20*ms, 0.2), func(m *rig.Match) { m.Config.TickRate = 20 })
+	m.Peers[1].Loop = 900 * ms
+	m.Run(60 * second)
+	t.Log(m.Peers[0].Session.Stats().Delay, m.Peers[1].Session.Stats().Delay)
+	assert.Less(t, max(m.Peers[0].Session.Stats().Delay, m.Peers[1].Session.Stats().Delay), 30)
+}

@@ -212,9 +212,3 @@ func (c *core) beat(r *remote, interval time.Duration) *link.Beat {
 	}
 	return b
 }
-
-// position returns the frame that a peer's clock was at, if it has said since the last call.
-func (r *remote) position(near int64) (frame int64, ok bool) {
-	ok, r.News.HasPosition = r.News.HasPosition, false
-	return wire.Expand(r.News.Position, 16, near), ok
-}

@@ -7,14 +7,10 @@ import (
 	"slices"
 	"time"
 
-	"lukechampine.com/blake3"
-
 	"github.com/framelock-go/framelock/internal/check"
 	"github.com/framelock-go/framelock/internal/roster"
-	"github.com/framelock-go/framelock/internal/transfer"
 	"github.com/framelock-go/framelock/internal/wire"
 	"github.com/framelock-go/framelock/match"
-	"github.com/framelock-go/framelock/snapshot"
 )
 
 // moveOnAfter is how long a follower stays with a silent source when there is another to ask.
@@ -34,8 +30,6 @@ type search struct {
 	entry    check.Entry // of the first state
 	received int         // bytes of it, as last told
 }
-
-func hashOf(state []byte) snapshot.Hash { return blake3.Sum256(state) }
 
 // keepSource finds a source, gets the first state from it, and moves on when it fails.
 func (f *follower) keepSource() {
@@ -254,58 +248,4 @@ func (f *follower) lost(r *remote, goodbye wire.Goodbye, theirs bool) {
 		f.cause = f.sourceError(r.Peer, cmp.Or(why, "it left"))
 	}
 	f.candidates = slices.DeleteFunc(f.candidates, func(peer match.Peer) bool { return peer == r.Peer })
-}
-
-func (f *follower) readWelcome(r *wire.Reader) {
-	source := f.source
-	if !f.started {
-		frame := r.Frame()
-		f.entry = check.Entry{Mark: check.ReadMark(r), Hashed: true}
-		copy(f.entry.Hash[:], r.Take(len(f.entry.Hash)))
-		f.entry.Last = r.Bool()
-		withState := r.Bool()
-		setup := match.Setup{Players: len(f.cfg.Players), Seed: r.Uint64(), Settings: f.cfg.Settings}
-		for range setup.Players {
-			setup.Choices = append(setup.Choices, r.Text(match.MaxChoice))
-		}
-		members := roster.Read(r, setup.Players)
-		if !r.Done() || !withState && frame > 0 {
-			r.Fail()
-			return
-		}
-		f.play, f.counted, f.bytesAhead, f.received = f.newPlay(setup, members, frame), frame, 0, -1
-		f.play.held, f.play.loose, f.play.company = true, true, true
-		if f.findSelf(); withState {
-			source.getting = transfer.Expect(frame, f.schema.stateLimit())
-		}
-	}
-	f.welcomed, f.lostAt, f.cause = true, f.now, nil
-	source.hashes, source.comparing = check.NewComparer(f.play.log.End()-1), f.started
-	source.hashes.Matched = f.play.agreed
-}
-
-// load starts the match here, from the source's state once it is whole, or from Init's.
-func (f *follower) load() {
-	r := f.source
-	var data []byte
-	if t := r.getting; t != nil {
-		if len(t.Bytes) != f.received && t.Total > 0 {
-			f.received = len(t.Bytes)
-			f.emit(match.Receiving{From: r.Peer, Bytes: len(t.Bytes), Total: t.Total})
-		}
-		if !t.Done() {
-			return
-		}
-		if data, r.getting = append([]byte{}, t.Bytes...), nil; hashOf(data) != f.entry.Hash || !f.schema.state.Valid(data) {
-			f.expel(r, "its state does not match the agreed hash")
-			return
-		}
-	}
-	if hash := f.game.Prepare(f.play.setup); data == nil {
-		f.entry = check.First(hash)
-	}
-	r.comparing = true
-	if err := f.start(f.entry, data); err != nil {
-		f.end(fmt.Errorf("match: %w", err), wire.Goodbye{Reason: wire.Failed})
-	}
 }

@@ -2,14 +2,11 @@ package engine
 
 import (
 	"encoding/binary"
-	"slices"
 	"time"
 
-	"github.com/framelock-go/framelock/internal/check"
 	"github.com/framelock-go/framelock/internal/courier"
 	"github.com/framelock-go/framelock/internal/link"
 	"github.com/framelock-go/framelock/internal/roster"
-	"github.com/framelock-go/framelock/internal/transfer"
 	"github.com/framelock-go/framelock/internal/wire"
 	"github.com/framelock-go/framelock/match"
 )
@@ -89,64 +86,6 @@ func (c *core) serve() {
 	}
 }
 
-// welcome tells a guest where its rows begin, and starts the state on its way if it needs one.
-func (c *core) welcome(r *remote) bool {
-	g, p := r.guest, c.play
-	var message []byte
-	if g.resumes {
-		if g.next > p.confirmed() {
-			return false
-		}
-		if g.next < p.log.Start() {
-			c.lose(r, wire.Goodbye{Reason: wire.Left, Text: "its rows do not reach that far back"}, false)
-			return false
-		}
-		if p.ledger.At(g.next).Inputs != g.inputs {
-			c.refuse(r, "its last source went on with another match")
-			return false
-		}
-	} else {
-		frame, state, ok := c.firstState(r)
-		if !ok {
-			return false
-		}
-		g.next, message = frame, c.appendWelcome(frame, state != nil)
-		if state != nil {
-			r.sending = transfer.Send(&r.Bulk, transfer.State{Frame: frame, Bytes: state})
-		}
-	}
-	g.welcomed, r.comparing, r.Thrifty, r.hashes = true, true, true, check.NewComparer(g.next-1)
-	r.Urgent.Write(msgWelcome, message)
-	c.sendCheck(r)
-	return true
-}
-
-// firstState picks where a guest begins. The state is nil if it is the one that Init leaves.
-func (c *core) firstState(r *remote) (frame int64, state []byte, ok bool) {
-	p := c.play
-	frame = c.lastHashed(c.shown(r))
-	// Those who were expected see the match from its beginning, while that is still held.
-	if expected := r.held || slices.Contains(c.cfg.Watchers, r.Peer); p.log.Start() == 0 && (expected || frame <= 0) {
-		return 0, p.first, true
-	}
-	if frame < c.game.Oldest() {
-		return 0, nil, false // this peer has only just joined, or been repaired
-	}
-	return frame, c.game.Bytes([]byte{}, frame), true
-}
-
-func (c *core) appendWelcome(frame int64, withState bool) []byte {
-	p := c.play
-	entry := p.ledger.At(frame)
-	message := append(entry.Append(wire.AppendCount(nil, frame)), entry.Hash[:]...)
-	message = wire.AppendBool(wire.AppendBool(message, entry.Last), withState)
-	message = binary.LittleEndian.AppendUint64(message, p.setup.Seed)
-	for _, choice := range p.setup.Choices {
-		message = wire.AppendBytes(message, choice)
-	}
-	return p.roster.Append(message, frame)
-}
-
 // feed sends a guest its next rows, and after the last of a match that is over, says so.
 func (c *core) feed(r *remote, over bool) {
 	g, p := r.guest, c.play
@@ -177,26 +116,6 @@ func (c *core) sendCheck(r *remote) {
 	var short [4]byte
 	binary.LittleEndian.PutUint32(short[:], c.play.ledger.At(r.guest.next).Short())
 	r.Urgent.Write(msgCheck, short[:])
-}
-
-// finishAfter finishes a match that every player holds the end of, once they have been told what
-// they need and the guests have their last rows, or when that has taken too long since *since.
-func (c *core) finishAfter(told bool, since *time.Duration) {
-	if *since == 0 {
-		*since = c.now
-	}
-	for _, r := range c.remotes {
-		g := r.guest
-		if g == nil || !g.welcomed || r.Closed() {
-			continue
-		}
-		c.feed(r, true)
-		served := g.overAt > 0 && r.Urgent.Delivered(g.overAt) && r.sending == nil && r.Bulk.Backlog() == 0
-		told = told && (served || r.Closed() || c.now-r.Heard > linger)
-	}
-	if told || c.now-*since > 2*linger {
-		c.finish()
-	}
 }
 
 // dropGuest drops the watchers and would-be players at a peer, and reports whether there were any.

@@ -37,7 +37,6 @@ func (m *mesh) holdsUp(f *fellow) bool {
 
 // watchFellows gives up those who have been silent, or held up the match, for too long.
 func (m *mesh) watchFellows() {
-
 	var scratch [16]byte
 	suspects := scratch[:0]
 	for _, f := range m.fellows {

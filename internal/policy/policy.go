@@ -57,6 +57,10 @@ type Network struct {
 	Authority bool // inputs go to an authority, and come back as final rows
 }
 
+// slowestLoop is the longest time between Updates that a delay makes up for. A machine that is
+// slower is overloaded, and more delay would not help it.
+const slowestLoop = 100 * time.Millisecond
+
 func (n Network) frames(d time.Duration) float64 { return float64(d) / float64(n.Period) }
 
 // Transit returns the frames from reading an input until its row can be final, if nothing is lost.
@@ -78,7 +82,7 @@ func (n Network) Slack() int {
 		return 0
 	}
 	repeats := link.Copies(n.Loss, 0.002, 6) - 1
-	perPacket := max(1, n.frames(n.LoopTime))
+	perPacket := max(1, n.frames(min(n.LoopTime, slowestLoop)))
 	return max(1, int(float64(repeats)*perPacket+2*n.frames(n.Jitter)+perPacket-0.5))
 }
 
