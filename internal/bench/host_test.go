@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"os"
-	"runtime"
 	"slices"
 	"strconv"
 	"testing"
@@ -151,8 +150,7 @@ func (s *star) meter() func() traffic {
 func BenchmarkHost(b *testing.B) {
 	for _, players := range []int{16, 32, 64, 128} {
 		b.Run(fmt.Sprint(players, "players"), func(b *testing.B) {
-			runtime.LockOSThread()
-			defer runtime.UnlockOSThread()
+			defer onOneCore()()
 			s := newStar(b, players)
 			stop := s.meter()
 			var times []time.Duration

@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"bytes"
 	"fmt"
 	"math"
 	"runtime"
@@ -13,23 +14,40 @@ import (
 	"github.com/framelock-go/framelock/match"
 )
 
-var sink [32]byte
+const forever = time.Duration(math.MaxInt64)
 
-// plainHash returns the mean time of some Sum256 of the bytes.
-func plainHash(data []byte, times int) time.Duration {
+// Results go here, so that the compiler keeps the work.
+var (
+	sum  [32]byte
+	same bool
+)
+
+// onOneCore keeps Sum256 from starting goroutines, and this one on the thread that spent times.
+func onOneCore() (undo func()) {
+	cores := runtime.GOMAXPROCS(1)
+	runtime.LockOSThread()
+	return func() {
+		runtime.UnlockOSThread()
+		runtime.GOMAXPROCS(cores)
+	}
+}
+
+func mean(times int, work func(i int)) time.Duration {
 	start := spent()
-	for range times {
-		sink = blake3.Sum256(data)
+	for i := range times {
+		work(i)
 	}
 	return (spent() - start) / time.Duration(times)
+}
+
+func plainHash(data []byte, times int) time.Duration {
+	return mean(times, func(int) { sum = blake3.Sum256(data) })
 }
 
 // measure takes turns between a round of ticks and a round of plain hashes, on one core, and reports
 // the fastest of each. The time that the game has added to stepping, if given, is left out.
 func measure[S any](b *testing.B, game match.Game[S, pad], v variant, size int, stepping *time.Duration) {
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1)) // or Sum256 starts goroutines
-	runtime.LockOSThread()
-	defer runtime.UnlockOSThread()
+	defer onOneCore()()
 	round := 480 // whole periods of the pads, of the packets' sections and of HashEvery
 	if size > 64*kib {
 		round = 240
@@ -43,12 +61,12 @@ func measure[S any](b *testing.B, game match.Game[S, pad], v variant, size int, 
 	stir(data, 1)
 	t.play(max(round, 120))
 
-	tick, hash, ticks, before := time.Duration(math.MaxInt64), time.Duration(math.MaxInt64), 0, t.total()
+	tick, hash, ticks, before := forever, forever, 0, t.total()
 	for b.Loop() {
 		start := spent() - *stepping
 		t.play(round)
 		tick = min(tick, (spent()-*stepping-start)/time.Duration(round*t.peers))
-		hash = min(hash, plainHash(data, round*t.peers))
+		hash = min(hash, plainHash(data, min(round*t.peers, max(4, 4*mib/size))))
 		ticks += round
 	}
 	each := t.since(before, ticks)
@@ -118,4 +136,25 @@ func BenchmarkVariants(b *testing.B) {
 		b.Run("slice/"+sizeName(size), func(b *testing.B) { measure(b, sliceW(size), variant{}, size, nil) })
 		b.Run("padded/"+sizeName(size), func(b *testing.B) { measure(b, paddedW(size), variant{}, size, nil) })
 	}
+}
+
+// BenchmarkMemory gives what bounds the tick of a large state from below: one comparison with the last
+// snapshot, and one copy into memory last used ten frames ago, with two peers taking turns.
+func BenchmarkMemory(b *testing.B) {
+	defer onOneCore()()
+	var buffers [24][]byte
+	for i := range buffers {
+		buffers[i] = bytes.Repeat([]byte{1}, mib)
+	}
+	states, snapshots := buffers[:4], buffers[4:]
+	compare, copying, hash := forever, forever, forever
+	for b.Loop() {
+		compare = min(compare, mean(20, func(i int) { same = bytes.Equal(states[i%2], states[i%2+2]) }))
+		copying = min(copying, mean(20, func(i int) { copy(snapshots[i], states[i%2]) }))
+		hash = min(hash, plainHash(states[0], 20))
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(float64(hash), "ns/hash")
+	b.ReportMetric(float64(compare)/float64(hash), "hashes/compare")
+	b.ReportMetric(float64(copying)/float64(hash), "hashes/copy")
 }

@@ -115,3 +115,15 @@ func TestHistoryEqualsPlainCopiesAndHashes(t *testing.T) {
 	})
 	t.Run("nested slices", func(t *testing.T) { equalsPlainCopies(t, (*growing).step) })
 }
+
+func TestComparingByWordsSeesEveryByte(t *testing.T) {
+	for size := range 200 {
+		a, b := make([]byte, size), make([]byte, size)
+		require.True(t, equalByWords(a, b))
+		for i := range b {
+			b[i] = 1 << (i % 8)
+			require.False(t, equalByWords(a, b), "byte %d of %d", i, size)
+			b[i] = 0
+		}
+	}
+}

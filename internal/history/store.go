@@ -1,7 +1,6 @@
 package history
 
 import (
-	"bytes"
 	"fmt"
 	"math/bits"
 	"slices"
@@ -117,18 +116,18 @@ func (s *store) put(index int, data []byte) {
 // differences returns a bit for each chunk of data that old does not have, or wholePage as soon as
 // there are so many that hashing them all is as quick.
 func differences(old, data []byte) (chunks uint16) {
-	if len(data) == pageSize && bytes.Equal(old, data) {
+	if len(data) == pageSize && equal(old, data) {
 		return 0
 	}
 	bit := uint16(1)
 	for ; len(data) >= chunkSize; old, data, bit = old[chunkSize:], data[chunkSize:], bit<<1 {
-		if *(*[chunkSize]byte)(old) != *(*[chunkSize]byte)(data) {
+		if !equal(old[:chunkSize], data[:chunkSize]) {
 			if chunks |= bit; bits.OnesCount16(chunks) == digest.Crowd() {
 				return wholePage
 			}
 		}
 	}
-	if len(data) > 0 && !bytes.Equal(old[:len(data)], data) {
+	if len(data) > 0 && !equal(old[:len(data)], data) {
 		chunks |= bit
 	}
 	return chunks
