@@ -2,7 +2,7 @@ package match
 
 import "github.com/framelock-go/framelock/internal/tick"
 
-type holder = tick.Holder
+type holder = tick.Holder //nolint:unused // tick.Of reaches it through the method that it promotes
 
 // Tick is all that one step may depend on, besides the state. It and its slices are valid until
 // Step returns. A Tick that a test builds by hand has every player present.
@@ -12,7 +12,7 @@ type Tick[I any] struct {
 	Commands []Command // each player's in the order sent; the whole in the same order at every peer
 	Arrivals []Arrival // the players who took a seat of the running match on this frame
 
-	holder
+	holder //nolint:unused // as above
 }
 
 // Command is one value that a player gave to [Session.Send].

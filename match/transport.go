@@ -6,7 +6,7 @@ import "math"
 // reconnects.
 type Peer uint32
 
-// OpenSeat, in [Config.Players], marks a seat that a player may take after the start. No peer has
+// OpenSeat marks a seat in [Config.Players] that a player may take after the start. No peer has
 // this number.
 const OpenSeat Peer = math.MaxUint32
 

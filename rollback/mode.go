@@ -32,7 +32,10 @@ func (m *mode) Revise(stage policy.Stage, guessesChanged bool) (rewound int) {
 		if !m.used.At(frame).StepsLike(stage.Row(frame)) {
 			stage.Rewind(frame)
 			m.used.Truncate(frame)
-			for m.used.End() < newest && m.step(stage) {
+			for m.used.End() < newest {
+				if !m.step(stage) {
+					break // the match now finishes sooner
+				}
 			}
 			rewound = int(newest - frame)
 			break

@@ -90,7 +90,7 @@ func (c *core) sponsor(r *remote) {
 	claim := r.terms.claim
 	free := p.roster.Free(r.Peer, claim.Seats)
 	notice, calm := l.notice(r)
-	if free && !(g.loaded && calm) || !free && c.now < g.recheckAt {
+	if free && (!g.loaded || !calm) || !free && c.now < g.recheckAt {
 		return
 	}
 	if _, why := c.seatsFor(r); why != "" {

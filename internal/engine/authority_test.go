@@ -159,7 +159,7 @@ func TestAClientThatBreaksTheProtocolIsToldWhyAndHarmsNobody(t *testing.T) {
 		cheat(m.Peers[1])
 		assert.GreaterOrEqual(t, slowest(m, 3*second, m.Peers[0]), 59.0, want)
 		require.ErrorIs(t, m.Peers[1].Err, match.ErrDropped, want)
-		assert.ErrorContains(t, m.Peers[1].Err, want)
+		require.ErrorContains(t, m.Peers[1].Err, want)
 		assert.Zero(t, m.Peers[0].Session.Stats().Stalls, want)
 		finish(t, m, m.Peers[0], m.Peers[2])
 	}

@@ -91,7 +91,7 @@ func TestFramesFarInTheFutureCostTheirSenderItsSeat(t *testing.T) {
 			m.Peers[2].Session.(forger).Forge(false, 0, nil)
 		}
 		m.Run(second)
-		assert.ErrorContains(t, m.Peers[2].Err, "far in the future")
+		require.ErrorContains(t, m.Peers[2].Err, "far in the future")
 		m.Await(60*second, "the departure", func() bool { return len(leavers(m.Peers[0])) > 0 })
 		assert.Less(t, leavers(m.Peers[0])[0].Frame, int64(2200))
 		finish(t, m, m.Peers[:2]...)

@@ -39,9 +39,9 @@ func TestACommandThatCannotBeSentIsAnError(t *testing.T) {
 		m := playing(t, mode, 2, link(60*ms, 0.1), shape)
 		s := m.Peers[1].Session
 		require.ErrorIs(t, s.Send(1, rig.Order{Data: make([]byte, match.MaxCommand)}), match.ErrTooLarge)
-		assert.ErrorContains(t, s.Send(1, "hello"), "Game.Commands")
-		assert.ErrorContains(t, s.Send(1, nil), "Game.Commands")
-		assert.ErrorContains(t, s.Send(0, rig.Stop{}), "player 0 does not play at this peer")
+		require.ErrorContains(t, s.Send(1, "hello"), "Game.Commands")
+		require.ErrorContains(t, s.Send(1, nil), "Game.Commands")
+		require.ErrorContains(t, s.Send(0, rig.Stop{}), "player 0 does not play at this peer")
 
 		sent := 0
 		for s.Send(1, rig.Order{Serial: sent}) == nil {
@@ -51,7 +51,7 @@ func TestACommandThatCannotBeSentIsAnError(t *testing.T) {
 		m.Await(10*second, "all that was queued", func() bool { return m.Peers[0].Orders(1) == sent && m.Peers[1].Orders(1) == sent })
 		require.NoError(t, s.Send(1, rig.Order{Serial: sent}))
 		finish(t, m, m.Peers...)
-		assert.ErrorContains(t, s.Send(1, rig.Stop{}), "finished")
+		require.ErrorContains(t, s.Send(1, rig.Stop{}), "finished")
 	})
 }
 

@@ -108,7 +108,7 @@ func TestALaggingPeerCanBeDropped(t *testing.T) {
 		m := playing(t, mode, 3, link(60*ms, 0), nil)
 		m.Peers[2].Loop = 900 * ms
 		require.Less(t, slowest(m, 5*second, m.Peers[0]), 40.0)
-		assert.ErrorContains(t, m.Peers[0].Session.Drop(7), "peer 7 is not")
+		require.ErrorContains(t, m.Peers[0].Session.Drop(7), "peer 7 is not")
 		require.NoError(t, m.Peers[0].Session.Drop(2))
 		m.Run(3 * second)
 		require.ErrorIs(t, m.Peers[2].Err, match.ErrDropped)

@@ -122,7 +122,7 @@ func TestALieAboutAnInputIsToldFromAFaultOfTheGame(t *testing.T) {
 	}
 	m.Peers[1].Session.(forger).Forge(false, 0, []byte{0b010, 0x55}) // one more frame than it read
 	m.End(10 * second)
-	assert.ErrorContains(t, m.Peers[0].Err, "the inputs differ from peer 1's")
+	require.ErrorContains(t, m.Peers[0].Err, "the inputs differ from peer 1's")
 }
 
 func TestTheOddPeerIsRepairedUntilItsRepairsAreUsedUp(t *testing.T) {

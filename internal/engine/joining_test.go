@@ -60,7 +60,7 @@ func TestAPeerThatMayNotComeBackIsToldWhyAndChangesNothing(t *testing.T) {
 			p := m.Add(id, changes...)
 			m.Await(3*second, "a refusal", func() bool { return p.Err != nil })
 			require.ErrorIs(t, p.Err, match.ErrRefused)
-			assert.ErrorContains(t, p.Err, want)
+			require.ErrorContains(t, p.Err, want)
 			assert.Equal(t, int64(-1), p.Session.Frame(), "it is shown no state")
 		}
 		refused("the token is not the one that holds player 1's seat", 9, ownToken, joins, func(p *rig.Peer) { p.Config.Players[1] = 9 })
@@ -80,7 +80,7 @@ func TestSeatsAreNotHeldUnlessTheGameSaysSo(t *testing.T) {
 	m.Peers[1].Close()
 	p := m.Add(1, ownToken, joins)
 	m.Run(2 * second)
-	assert.ErrorContains(t, p.Err, "Config.HoldSeats")
+	require.ErrorContains(t, p.Err, "Config.HoldSeats")
 }
 
 func TestALatePlayerTakesAnOpenSeatWithItsChoice(t *testing.T) {

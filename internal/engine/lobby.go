@@ -104,7 +104,9 @@ func (l *lobby) update() {
 			l.role = newFollower(l.core)
 			return
 		}
-		if why := l.mismatch(r, true); why != "" && !(r.Guest && l.cfg.Join && l.mismatch(r, false) == "" && l.now < linger) {
+		// Two who come late see different seatings, and have yet to learn that the match is running.
+		bothLate := r.Guest && l.cfg.Join && l.mismatch(r, false) == "" && l.now < linger
+		if why := l.mismatch(r, true); why != "" && !bothLate {
 			l.refuse(why)
 		}
 	}

@@ -206,8 +206,8 @@ func TestAPanicInStepIsAnErrorAndAGoodbye(t *testing.T) {
 		tamper(broken, 101, func(*rig.World) { panic(cause) })
 		m.Await(2*second, "the goodbye", func() bool { return len(rig.EventsOf[match.Left](m.Peers[0])) > 0 })
 		require.ErrorIs(t, broken.Err, cause)
-		assert.ErrorContains(t, broken.Err, "Step panicked at frame 100")
-		assert.ErrorContains(t, broken.Err, "match_test.go")
+		require.ErrorContains(t, broken.Err, "Step panicked at frame 100")
+		require.ErrorContains(t, broken.Err, "match_test.go")
 		_, again := broken.Session.Update(m.Net.Now(), nil)
 		assert.Equal(t, broken.Err, again)
 	})
@@ -217,7 +217,7 @@ func TestAClosedTransportEndsTheSession(t *testing.T) {
 	m := playing(t, rig.Lockstep, 2, link(40*ms, 0), nil)
 	require.NoError(t, m.Net.Transport(0).Close())
 	m.Run(100 * ms)
-	assert.ErrorContains(t, m.Peers[0].Err, "the transport failed")
+	require.ErrorContains(t, m.Peers[0].Err, "the transport failed")
 }
 
 func TestAClosedSessionSaysSo(t *testing.T) {
@@ -226,8 +226,8 @@ func TestAClosedSessionSaysSo(t *testing.T) {
 	require.NoError(t, s.Close())
 	require.NoError(t, s.Close())
 	_, err := s.Update(m.Net.Now(), nil)
-	assert.ErrorIs(t, err, match.ErrClosed)
-	assert.ErrorIs(t, s.Send(0, rig.Stop{}), match.ErrClosed)
+	require.ErrorIs(t, err, match.ErrClosed)
+	require.ErrorIs(t, s.Send(0, rig.Stop{}), match.ErrClosed)
 }
 
 func TestAPredictedFinishIsNotSteppedPastAndMayBeTakenBack(t *testing.T) {

@@ -161,7 +161,7 @@ func TestTheSpeedChangesOnOneFrameEverywhere(t *testing.T) {
 		changes := rig.EventsOf[match.RateChanged](m.Peers[0])
 		require.Len(t, changes, 1)
 		assert.Equal(t, changes, rig.EventsOf[match.RateChanged](m.Peers[1]))
-		assert.ErrorContains(t, m.Peers[0].Session.SetTickRate(0), "out of range")
+		require.ErrorContains(t, m.Peers[0].Session.SetTickRate(0), "out of range")
 	})
 }
 

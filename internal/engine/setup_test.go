@@ -37,9 +37,9 @@ func TestNewNamesWhatIsWrongWithAConfig(t *testing.T) {
 		config := match.Config{Transport: network.Transport(0), Players: []match.Peer{0, 1}}
 		change(&config)
 		_, err := lockstep.New(rig.Rules{}.Game(), config)
-		assert.ErrorContains(t, err, want)
+		require.ErrorContains(t, err, want)
 		_, err = rollback.New(rig.Rules{}.Game(), config)
-		assert.ErrorContains(t, err, want)
+		require.ErrorContains(t, err, want)
 	}
 }
 
@@ -53,16 +53,16 @@ func TestNewNamesWhatIsWrongWithAGame(t *testing.T) {
 	type world struct{ Units []unit }
 	solo := match.Config{Players: []match.Peer{0}}
 	_, err := lockstep.New(match.Game[int, int]{}, solo)
-	assert.ErrorContains(t, err, "Step")
-	assert.ErrorContains(t, newError[world, int](), "Units[].Speed is a float64")
-	assert.ErrorContains(t, newError[int, [65]byte](), "65 bytes")
-	assert.ErrorContains(t, newError[int, string](), "fixed size")
-	assert.ErrorContains(t, newError[int, int](unit{}), "Speed is a float64")
-	assert.NoError(t, newError[struct{}, struct{}]())
+	require.ErrorContains(t, err, "Step")
+	require.ErrorContains(t, newError[world, int](), "Units[].Speed is a float64")
+	require.ErrorContains(t, newError[int, [65]byte](), "65 bytes")
+	require.ErrorContains(t, newError[int, string](), "fixed size")
+	require.ErrorContains(t, newError[int, int](unit{}), "Speed is a float64")
+	require.NoError(t, newError[struct{}, struct{}]())
 	_, err = rollback.New(rig.Rules{}.Game(), solo, rollback.Window(-1))
-	assert.ErrorContains(t, err, "Window(-1)")
+	require.ErrorContains(t, err, "Window(-1)")
 	_, err = lockstep.New(rig.Rules{}.Game(), solo, lockstep.MaxDelay(-1))
-	assert.ErrorContains(t, err, "MaxDelay(-1)")
+	require.ErrorContains(t, err, "MaxDelay(-1)")
 }
 
 func TestUnequalSetUpsAreRefusedEverywhereAndToldWhich(t *testing.T) {
@@ -107,7 +107,7 @@ func TestAnotherLayoutIsRefused(t *testing.T) {
 	p := m.Add(0)
 	p.Updated = func() { _, err = other.Update(m.Net.Now(), nil) }
 	m.End(5 * second)
-	assert.ErrorContains(t, p.Err, "the state's layout")
+	require.ErrorContains(t, p.Err, "the state's layout")
 }
 
 func TestAnotherVersionOfTheProtocolIsNamed(t *testing.T) {
@@ -116,7 +116,7 @@ func TestAnotherVersionOfTheProtocolIsNamed(t *testing.T) {
 	require.NoError(t, m.Net.Transport(1).Send(0, wire.Seal([]byte{wire.KindHello, 'F', 'L', 2, 9, 9}, 0)))
 	m.End(second)
 	require.ErrorIs(t, p.Err, match.ErrMismatch)
-	assert.ErrorContains(t, p.Err, "peer 1 speaks version 2")
+	require.ErrorContains(t, p.Err, "peer 1 speaks version 2")
 }
 
 func TestChoicesAndADrawnSeedReachInitEverywhere(t *testing.T) {
@@ -146,7 +146,7 @@ func TestAPlayerWhoNeverComesIsNamed(t *testing.T) {
 	assert.Equal(t, []match.Peer{2}, m.Peers[0].Session.Stats().WaitingFor)
 	m.End(2 * second)
 	require.ErrorIs(t, m.Peers[0].Err, match.ErrTimeout)
-	assert.ErrorContains(t, m.Peers[0].Err, "peers [2] did not come")
+	require.ErrorContains(t, m.Peers[0].Err, "peers [2] did not come")
 }
 
 func TestALevelMayLoadForLongerThanTheTimeout(t *testing.T) {

@@ -59,7 +59,7 @@ func (c *core) watchDelay() int64 {
 // shown returns the newest state that a guest may know of. Its rows are those that every player holds.
 func (c *core) shown(r *remote) int64 {
 	p := c.play
-	if r.terms.watcher && !(p.finished() && p.agreed == p.confirmed()) {
+	if r.terms.watcher && (!p.finished() || p.agreed < p.confirmed()) {
 		return p.agreed - c.watchDelay()
 	}
 	return p.agreed

@@ -6,8 +6,9 @@ const (
 	// MaxInline is the longest body that travels inside its row. A longer one goes ahead of it.
 	MaxInline = 900
 
-	// MaxQueued and MaxQueuedBytes bound the commands of one peer that are on their way to a frame.
-	MaxQueued      = 1024
+	// MaxQueued bounds the commands of one peer that are on their way to a frame.
+	MaxQueued = 1024
+	// MaxQueuedBytes bounds their bodies.
 	MaxQueuedBytes = 1 << 20
 
 	refill = 256 // a budget's gain in each frame

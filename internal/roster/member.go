@@ -63,7 +63,7 @@ func (m *Member) Late() bool { return m.Admitted >= 0 }
 
 func (m *Member) appendIdentity(dst []byte) []byte {
 	dst = binary.LittleEndian.AppendUint32(dst, uint32(m.Peer))
-	return m.Claim.Append(binary.LittleEndian.AppendUint64(dst, m.Nonce))
+	return m.Append(binary.LittleEndian.AppendUint64(dst, m.Nonce))
 }
 
 func readIdentity(r *wire.Reader, players int) *Member {

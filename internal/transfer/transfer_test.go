@@ -34,9 +34,9 @@ func TestAStateIsCompressed(t *testing.T) {
 }
 
 func TestAStateThatIsNotAsStatedIsRefused(t *testing.T) {
-	assert.ErrorContains(t, Expect(5, 1000).Take(Offer, offer(5, 1001)), "past the limit of 1000")
-	assert.ErrorContains(t, Expect(5, 1000).Take(Offer, offer(6, 10)), "another state")
-	assert.ErrorContains(t, Expect(5, 1000).Take(Piece, packed(t, 10)), "out of turn")
+	require.ErrorContains(t, Expect(5, 1000).Take(Offer, offer(5, 1001)), "past the limit of 1000")
+	require.ErrorContains(t, Expect(5, 1000).Take(Offer, offer(6, 10)), "another state")
+	require.ErrorContains(t, Expect(5, 1000).Take(Piece, packed(t, 10)), "out of turn")
 	for size, fits := range map[int]bool{999: false, 1000: true, 1001: false, 50 << 20: false} {
 		r := Expect(5, 1000)
 		require.NoError(t, r.Take(Offer, offer(5, 1000)))

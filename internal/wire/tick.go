@@ -16,8 +16,10 @@ const (
 const (
 	// MaxSegment is the most stream bytes in one packet.
 	MaxSegment = 1000
-	// MaxTickSpans and MaxBulkSpans are the most spans in one acknowledgement.
-	MaxTickSpans, MaxBulkSpans = 8, 64
+	// MaxTickSpans is the most spans in a tick packet.
+	MaxTickSpans = 8
+	// MaxBulkSpans is the most spans in a bulk acknowledgement.
+	MaxBulkSpans = 64
 	// CheckBits is how many low bits of its frame a check carries; the other two are its round.
 	CheckBits = 14
 
