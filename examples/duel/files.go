@@ -49,7 +49,7 @@ func verify(path string, stdout io.Writer) error {
 	}
 	defer r.Close()
 	if err := r.Verify(); err != nil {
-		return fmt.Errorf("%s: %w", path, err)
+		return err
 	}
 	info := r.Info()
 	for _, event := range info.Events {
