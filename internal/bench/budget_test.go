@@ -88,6 +88,7 @@ func TestAPeerHoldsAtMostSixTimesAMebibyteState(t *testing.T) {
 		return
 	}
 	holdsAtMostSixStates(t, "array, drawing", gameW[[mib]byte](), variant{window: 8, lag: lag, draw: true})
+	holdsAtMostSixStates(t, "padded structs", paddedW(mib), variant{window: 8, lag: lag})
 	holdsAtMostSixStates(t, "slice, drawing", sliceW(mib), variant{window: 8, lag: lag, draw: true})
 	holdsAtMostSixStates(t, "array, drawing", gameW[[mib]byte](), variant{window: match.MaxDelay, lag: 100, draw: true})
 }

@@ -24,7 +24,6 @@ type History[S any] struct {
 	codec   *plan.Typed[S]
 	store   store
 	pieces  plan.Pieces
-	joined  []byte
 	targets []*target[S]
 }
 
@@ -52,7 +51,7 @@ func (h *History[S]) Oldest() int64 { return h.store.frames.start }
 func (h *History[S]) Newest() int64 { return h.store.frames.end - 1 }
 
 // Size returns the bytes held, besides the slices of the structs that were restored.
-func (h *History[S]) Size() int { return h.store.held() + h.pieces.Size() + cap(h.joined) }
+func (h *History[S]) Size() int { return h.store.held() + h.pieces.Size() }
 
 // Save keeps the state as the frame after Newest.
 func (h *History[S]) Save(state *S) {
@@ -92,8 +91,9 @@ func (h *History[S]) Load(frame int64, into *S) {
 		h.Append(view[:0], frame)
 		return
 	}
-	h.joined = h.Append(h.joined[:0], frame)
-	h.codec.Restore(into, h.joined, h.memoryOf(into))
+	data := h.pieces.Buffer()
+	*data = h.Append((*data)[:0], frame)
+	h.codec.Restore(into, *data, h.memoryOf(into))
 }
 
 func (h *History[S]) memoryOf(state *S) *plan.Memory {

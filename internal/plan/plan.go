@@ -145,6 +145,9 @@ type loan struct {
 	bytes []byte
 }
 
+// Buffer lends the memory that Split encodes into, for any use until the next Split.
+func (p *Pieces) Buffer() *[]byte { return &p.encoded }
+
 // Size returns the bytes held.
 func (p *Pieces) Size() int { return cap(p.encoded) }
 
