@@ -18,7 +18,7 @@ import (
 
 // settings are the page's controls.
 type settings struct {
-	LagMs, JitterMs time.Duration
+	LagMs, JitterMs int
 	Loss            float64
 	Delay           int // frames, or -1 to follow the network
 	Mode            play.Mode
@@ -35,7 +35,7 @@ type opponent interface {
 }
 
 func (s settings) faults() simnet.Faults {
-	return simnet.Faults{Delay: s.LagMs * time.Millisecond, Jitter: s.JitterMs * time.Millisecond, Loss: s.Loss}
+	return simnet.Faults{Delay: time.Duration(s.LagMs) * time.Millisecond, Jitter: time.Duration(s.JitterMs) * time.Millisecond, Loss: s.Loss}
 }
 
 // lab is all that the page can do with a match.
