@@ -4,8 +4,8 @@ import (
 	"encoding/binary"
 	"slices"
 	"time"
-	"unsafe"
 
+	"github.com/framelock-go/framelock/internal/plan"
 	"github.com/framelock-go/framelock/internal/wire"
 	"github.com/framelock-go/framelock/match"
 )
@@ -37,9 +37,16 @@ func dice(t *match.Tick[pad]) uint64 {
 	return wire.Mix(3, n)
 }
 
-// bytesOf returns the memory of an array of bytes.
-func bytesOf[S any](array *S) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(array)), unsafe.Sizeof(*array))
+// viewer returns the function that gives the memory of an array of bytes.
+func viewer[S any]() func(*S) []byte {
+	codec, err := plan.Of[S]()
+	if err != nil {
+		panic(err)
+	}
+	return func(array *S) []byte {
+		view, _ := codec.View(array)
+		return view
+	}
 }
 
 func stir(b []byte, roll uint64) {
@@ -60,11 +67,13 @@ func stir64(b []byte, roll uint64) { stirLine((*[64]byte)(b[roll>>32*uint64(len(
 
 // gameW is the game of workload W, on an array of bytes.
 func gameW[S any]() match.Game[S, pad] {
+	bytesOf := viewer[S]()
 	return match.Game[S, pad]{Name: "W", Step: func(s *S, t *match.Tick[pad]) { stir64(bytesOf(s), dice(t)) }}
 }
 
 // gameOfChurn changes every word of an array of bytes, and adds the time that this takes to stepping.
 func gameOfChurn[S any](stepping *time.Duration) match.Game[S, pad] {
+	bytesOf := viewer[S]()
 	return match.Game[S, pad]{Name: "churn", Step: func(s *S, t *match.Tick[pad]) {
 		start := spent()
 		stir(bytesOf(s), dice(t))

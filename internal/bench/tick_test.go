@@ -4,10 +4,10 @@ import (
 	"bytes"
 	"fmt"
 	"math"
+	"reflect"
 	"runtime"
 	"testing"
 	"time"
-	"unsafe"
 
 	"lukechampine.com/blake3"
 
@@ -87,7 +87,7 @@ func sizeName(size int) string {
 }
 
 func runW[S any](b *testing.B, v variant) {
-	size := int(unsafe.Sizeof(*new(S)))
+	size := reflect.TypeFor[S]().Len()
 	b.Run(sizeName(size), func(b *testing.B) { measure(b, gameW[S](), v, size, nil) })
 }
 
@@ -109,7 +109,7 @@ func BenchmarkW(b *testing.B) { runSizesOfW(b, variant{}) }
 func BenchmarkEvery60th(b *testing.B) { runSizesOfW(b, variant{hashEvery: 60}) }
 
 func runChurn[S any](b *testing.B) {
-	size := int(unsafe.Sizeof(*new(S)))
+	size := reflect.TypeFor[S]().Len()
 	b.Run(sizeName(size), func(b *testing.B) {
 		var stepping time.Duration
 		measure(b, gameOfChurn[S](&stepping), variant{}, size, &stepping)

@@ -2,8 +2,8 @@ package digest
 
 import (
 	"math/bits"
+	"reflect"
 	"runtime"
-	"unsafe"
 
 	"lukechampine.com/blake3/guts"
 )
@@ -71,7 +71,7 @@ func (t *Tree) Sum(source Source, size int) [32]byte {
 
 // Size returns the bytes held.
 func (t *Tree) Size() int {
-	return 2*GroupChunks*len(t.changed)*int(unsafe.Sizeof(branch{})) + cap(t.leaves)*int(unsafe.Sizeof(leaf{}))
+	return 2*GroupChunks*len(t.changed)*int(reflect.TypeFor[branch]().Size()) + cap(t.leaves)*int(reflect.TypeFor[leaf]().Size())
 }
 
 func (t *Tree) resize(size int) {

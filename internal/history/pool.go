@@ -38,7 +38,4 @@ func (p *pool) reserve(count int) {
 
 func (p *pool) give(buffer []byte) { p.free = append(p.free, buffer) }
 
-func (p *pool) held() int {
-	const sliceSize = 24
-	return p.allocated * (p.size + sliceSize)
-}
+func (p *pool) held() int { return p.allocated*p.size + room(p.free) }

@@ -3,8 +3,8 @@ package history
 import (
 	"fmt"
 	"math/bits"
+	"reflect"
 	"slices"
-	"unsafe"
 
 	"github.com/framelock-go/framelock/internal/digest"
 )
@@ -214,6 +214,8 @@ func (s *store) append(dst []byte, frame int64) []byte {
 
 // held returns the bytes that the store takes.
 func (s *store) held() int {
-	lists := cap(s.pages)*int(unsafe.Sizeof(page{})) + len(s.log.slots)*int(unsafe.Sizeof(undo{})) + len(s.frames.slots)*int(unsafe.Sizeof(mark{}))
+	lists := room(s.pages) + room(s.log.slots) + room(s.frames.slots)
 	return lists + s.freePages.held() + s.freeChunks.held() + cap(s.joined) + cap(s.past.joined) + s.tree.Size()
 }
+
+func room[T any](list []T) int { return cap(list) * int(reflect.TypeFor[T]().Size()) }
