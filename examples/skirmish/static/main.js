@@ -23,7 +23,8 @@ const controls = new Controls(game, screen);
 let stage = "menu";
 /** Counts the stages, so that a slow connection cannot take over a later one. */
 let turn = 0;
-let shown = "";
+/** The card over the field, as text; "" for none. */
+let shown = "loading";
 
 /** The last report from Go, for whoever opens the console. @type {Report} */
 export let report;
@@ -40,7 +41,7 @@ const wishes = () => ({
  * @param {Notice | null} card
  */
 function show(card) {
-  const key = JSON.stringify([card, Object.keys(card?.actions ?? {})]);
+  const key = card ? JSON.stringify([card, Object.keys(card.actions ?? {})]) : "";
   if (key !== shown) notice(card);
   shown = key;
 }
@@ -154,7 +155,18 @@ function battleCard({ Status: { Kind, Detail: detail }, Scene, Player }) {
   return null;
 }
 
-let written = 0;
+let [drawn, restUntil, written] = [0, 0, 0];
+
+/**
+ * Reports whether to draw now. A machine that is slow to draw rests for as long again, since a page
+ * that never pauses starves its own sockets. Behind a notice, the game's own rate is enough.
+ */
+function dueToDraw() {
+  const now = performance.now();
+  if (drawn) restUntil = now - drawn > 40 ? now + Math.min(now - drawn, 500) : drawn + (shown === "" ? 0 : 45);
+  drawn = now >= restUntil ? now : 0;
+  return drawn > 0;
+}
 
 /** @param {boolean} visible */
 function frame(visible) {
@@ -163,7 +175,7 @@ function frame(visible) {
   const human = stage === "bots" || stage === "friends";
   controls.follow(human && ["playing", "quiet"].includes(Status.Kind) ? Scene : null);
   if (Scene) screen.markFalls(Scene);
-  const sprites = visible ? units() : null;
+  const sprites = visible && dueToDraw() ? units() : null;
   if (Scene && sprites) screen.draw(Scene, Player, sprites, controls.box);
 
   if (performance.now() - written < 100) return;
