@@ -133,10 +133,10 @@ func (l *link) noteChange() {
 	case c.open() && l.connection.Load() == nil:
 		l.pulse.reset()
 		l.succeeded()
-		l.connection.Store(c)
-		l.room.linkChanged(l, true)
 		c.sendPing(l.pulse.ping(time.Now()))
 		l.relayed.Store(c.relayed())
+		l.connection.Store(c)
+		l.room.linkChanged(l, true)
 		l.log.Info("p2p: connected", "relayed", l.relayed.Load())
 	}
 }

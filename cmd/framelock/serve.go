@@ -14,6 +14,8 @@ import (
 	"syscall"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/framelock-go/framelock/p2p/signaling"
 	"github.com/framelock-go/framelock/p2p/signaling/redisstore"
 	"github.com/framelock-go/framelock/p2p/signaling/relay"
@@ -21,15 +23,16 @@ import (
 
 // serveCommand repeats the libraries' default limits, for the help. A test holds the two equal.
 type serveCommand struct {
-	Listen       string     `default:"127.0.0.1:7350" env:"FRAMELOCK_LISTEN" help:"The address for signaling, and for STUN and TURN over UDP and TCP. Use :7350 to let other machines in."`
-	TLSCert      string     `name:"tls-cert" and:"tls" env:"FRAMELOCK_TLS_CERT" placeholder:"FILE" help:"Serve wss with this PEM certificate chain. It is read again when it changes."`
-	TLSKey       string     `name:"tls-key" and:"tls" env:"FRAMELOCK_TLS_KEY" placeholder:"FILE" help:"The certificate's key."`
-	Origins      []string   `env:"FRAMELOCK_ORIGINS" placeholder:"HOST" help:"The hosts of the pages that may connect, such as *.example.com."`
-	Proxies      []network  `env:"FRAMELOCK_PROXIES" placeholder:"CIDR" help:"The proxies whose X-Forwarded-For is believed."`
-	TicketSecret string     `env:"FRAMELOCK_TICKET_SECRET" placeholder:"SECRET" help:"Admit only clients with a ticket that is signed with this."`
-	Redis        string     `env:"FRAMELOCK_REDIS" placeholder:"URL" help:"Share rooms with other instances through this Redis."`
-	LogLevel     slog.Level `default:"info" env:"FRAMELOCK_LOG_LEVEL" help:"debug, info, warn or error."`
-	LogJSON      bool       `name:"log-json" env:"FRAMELOCK_LOG_JSON" help:"Log JSON in place of text."`
+	Listen        string     `default:"127.0.0.1:7350" env:"FRAMELOCK_LISTEN" help:"The address for signaling, and for STUN and TURN over UDP and TCP. Use :7350 to let other machines in."`
+	TLSCert       string     `name:"tls-cert" and:"tls" env:"FRAMELOCK_TLS_CERT" placeholder:"FILE" help:"Serve wss with this PEM certificate chain. It is read again when it changes."`
+	TLSKey        string     `name:"tls-key" and:"tls" env:"FRAMELOCK_TLS_KEY" placeholder:"FILE" help:"The certificate's key."`
+	Origins       []string   `env:"FRAMELOCK_ORIGINS" placeholder:"HOST" help:"The hosts of the pages that may connect, such as *.example.com."`
+	Proxies       []network  `env:"FRAMELOCK_PROXIES" placeholder:"CIDR" help:"The proxies whose X-Forwarded-For is believed."`
+	TicketSecret  string     `env:"FRAMELOCK_TICKET_SECRET" placeholder:"SECRET" help:"Admit only clients with a ticket that is signed with this."`
+	Redis         string     `env:"FRAMELOCK_REDIS" placeholder:"URL" help:"Share rooms with other instances through this Redis."`
+	MetricsListen string     `env:"FRAMELOCK_METRICS_LISTEN" placeholder:"ADDR" help:"Serve /metrics here alone, out of the clients' sight."`
+	LogLevel      slog.Level `default:"info" env:"FRAMELOCK_LOG_LEVEL" help:"debug, info, warn or error."`
+	LogJSON       bool       `name:"log-json" env:"FRAMELOCK_LOG_JSON" help:"Log JSON in place of text."`
 
 	Relay       bool       `group:"STUN and TURN" default:"true" negatable:"" env:"FRAMELOCK_RELAY" help:"Run STUN and TURN (the default)."`
 	RelayListen string     `group:"STUN and TURN" env:"FRAMELOCK_RELAY_LISTEN" placeholder:"ADDR" help:"Give them an address of their own, as behind a proxy."`
@@ -112,8 +115,21 @@ func (c *serveCommand) serve(ctx context.Context, log *slog.Logger) error {
 		return err
 	}
 	defer server.Close()
+	sites := map[net.Listener]*http.ServeMux{listener: routes(server)}
+	if c.MetricsListen != "" {
+		if listener, err = net.Listen("tcp", c.MetricsListen); err != nil {
+			return err
+		}
+		sites[listener], ready = routes(server), append(ready, "metrics", listener.Addr())
+	}
+	sites[listener].Handle("/metrics", metrics(server, turn))
 	log.Info("listening", ready...)
-	return serveHTTP(ctx, listener, routes(server, turn), log)
+	serving, ctx := errgroup.WithContext(ctx)
+	for listener, site := range sites {
+		serving.Go(func() error { return serveHTTP(ctx, listener, site, log) })
+	}
+	defer log.Info("stopping")
+	return serving.Wait()
 }
 
 func (c *serveCommand) signalingConfig(log *slog.Logger) (signaling.Config, error) {
@@ -151,10 +167,9 @@ func (c *serveCommand) listen() (listener net.Listener, turn *relay.Server, err 
 	return listener, turn, nil
 }
 
-func routes(server *signaling.Server, turn *relay.Server) http.Handler {
+func routes(server *signaling.Server) *http.ServeMux {
 	mux := http.NewServeMux()
 	mux.Handle("/", server)
-	mux.Handle("/metrics", metrics(server, turn))
 	mux.HandleFunc("/healthz", func(w http.ResponseWriter, _ *http.Request) {
 		if !server.Stats().Healthy {
 			http.Error(w, "cannot reach Redis", http.StatusServiceUnavailable)
@@ -181,7 +196,6 @@ func serveHTTP(ctx context.Context, listener net.Listener, handler http.Handler,
 		return err
 	case <-ctx.Done():
 	}
-	log.Info("stopping")
 	patience, cancel := context.WithTimeout(context.Background(), 2*time.Second)
 	defer cancel()
 	if web.Shutdown(patience) != nil {

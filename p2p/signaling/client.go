@@ -76,9 +76,10 @@ func (c *client) enter(in *instance, hello protocol.Hello) (*room, error) {
 		if err != nil {
 			return nil, err
 		}
-		if e.resume = message.Resume; e.resume == nil || hello.NewCode || e.resume.Room.Name != hello.Room || e.resume.Room.Check() != nil {
-			return nil, protocol.Refuse(protocol.BadRequest, "a client that resumes must name its room and send its outline")
+		if err := checkResume(hello, message.Resume); err != nil {
+			return nil, err
 		}
+		e.resume = message.Resume
 	}
 	// Not c.ctx: a swap that is cut short may have seated a member whom nobody would take out.
 	ctx, cancel := context.WithTimeout(in.ctx, storeTimeout)
@@ -89,6 +90,13 @@ func (c *client) enter(in *instance, hello protocol.Hello) (*room, error) {
 		return nil, errUnavailable
 	}
 	return r, err
+}
+
+func checkResume(hello protocol.Hello, resume *protocol.Resume) error {
+	if resume == nil || hello.NewCode || resume.Room.Name != hello.Room || resume.Room.Check() != nil {
+		return protocol.Refuse(protocol.BadRequest, "a client that resumes must name its room and send its outline")
+	}
+	return nil
 }
 
 var errUnavailable = protocol.Refuse(protocol.Unavailable, "the server is stopping, or cannot reach its store; try again")

@@ -8,10 +8,12 @@ import (
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/framelock-go/framelock/p2p"
@@ -123,5 +125,20 @@ func TestSIGTERMStopsTheServerCleanlyAndTheMatchGoesOn(t *testing.T) {
 	require.NoError(t, s.Process.Signal(syscall.SIGTERM))
 	require.NoError(t, s.exited())
 	a.advance(60)
+	agree(a, b)
+}
+
+func TestPeersMeetOverTLSAndARenewedCertificateNeedsNoRestart(t *testing.T) {
+	cert, key := filepath.Join(t.TempDir(), "cert"), filepath.Join(t.TempDir(), "key")
+	nettest.Certify(t, cert, key)
+	h := onLoopback(t)
+	s := h.serve("-tls-cert", cert, "-tls-key", key)
+	refused := h.play(duel(s.url, "secure")).await("gives up", func(r trial.Report) bool { return r.Error != "" })
+	assert.Contains(t, refused.Error, "certificate signed by unknown authority")
+
+	nettest.Certify(t, cert, key)
+	t.Setenv("SSL_CERT_FILE", cert)
+	a, b := h.play(duel(s.url, "secure")), h.play(duel(s.url, "secure"))
+	a.advance(10)
 	agree(a, b)
 }
