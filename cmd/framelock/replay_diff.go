@@ -21,7 +21,11 @@ type diffCommand struct {
 
 func (diffCommand) Help() string {
 	return `It compares the set-ups, then the inputs, hashes and states of the frames that both files hold. ` +
-		`The exit status is 0 if they agree, 1 if they differ, and 2 if they cannot be compared.`
+		`The exit status is 0 if they agree, 1 if they differ, and 2 if they cannot be compared.
+
+Example:
+
+  framelock replay diff mine.replay theirs.replay`
 }
 
 // trouble is an error with diff's exit status for one.

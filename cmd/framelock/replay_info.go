@@ -17,6 +17,12 @@ type infoCommand struct {
 	Layouts bool     `help:"Also print the layouts of the state, the input and the commands."`
 }
 
+func (infoCommand) Help() string {
+	return `Example:
+
+  framelock replay info duel.replay`
+}
+
 func (c infoCommand) Run(ctx *kong.Context) error {
 	var failures []error
 	for i, path := range c.Files {

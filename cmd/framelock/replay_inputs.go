@@ -21,7 +21,11 @@ type inputsCommand struct {
 
 func (inputsCommand) Help() string {
 	return `There is a row for each frame and player, and a column for each field of the input. ` +
-		`The last two columns are JSON: the choice of a player who joins on that frame, and the player's commands.`
+		`The last two columns are JSON: the choice of a player who joins on that frame, and the player's commands.
+
+Example:
+
+  framelock replay inputs duel.replay --from 100 --to 200 > pads.csv`
 }
 
 func (c inputsCommand) Run(ctx *kong.Context) error {

@@ -17,7 +17,11 @@ type stateCommand struct {
 
 func (stateCommand) Help() string {
 	return `A replay holds its first and last states whole, every 600th, and that of a desync. ` +
-		`The others need the game's code: package replay seeks to them.`
+		`The others need the game's code: package replay seeks to them.
+
+Example:
+
+  framelock replay state duel.replay --frame 600`
 }
 
 func (c stateCommand) Run(ctx *kong.Context) error {

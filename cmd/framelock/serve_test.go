@@ -151,6 +151,6 @@ func TestTheToolPrintsItsVersionAndExamplesForEachCommand(t *testing.T) {
 	for _, command := range newParser(&commands{}).Model.Leaves(true) {
 		words := strings.Fields(command.Path())
 		_, examples, _ := strings.Cut(say(append(words, "-h")...), "Example")
-		assert.Contains(t, examples, "framelock "+command.Path(), "the help of %s needs an example", words)
+		require.Contains(t, examples, "framelock "+command.Path(), "the help of %s needs an example", words)
 	}
 }

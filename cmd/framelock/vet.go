@@ -23,7 +23,10 @@ func (vetCommand) Help() string {
 
 The comment "//framelock:ignore REASON" silences one line.
 
-It also runs as: go vet -vettool=$(which framelock) ./...`
+Examples:
+
+  framelock vet ./...
+  go vet -vettool=$(which framelock) ./...`
 }
 
 func (c vetCommand) Run() error {
