@@ -153,6 +153,7 @@ func (l *link) trickle(first localCandidate) {
 
 func (l *link) addCandidates(candidates []string) {
 	for _, candidate := range candidates[:min(len(candidates), maxCandidates-l.remoteCandidates)] {
+		l.log.Debug("p2p: trying", "candidate", candidate)
 		l.remoteCandidates++
 		l.relayCandidate = l.relayCandidate || isRelayCandidate(candidate)
 		if err := l.current.addCandidate(candidate); err != nil {

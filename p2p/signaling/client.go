@@ -57,9 +57,7 @@ func (c *client) serve(in *instance, hello protocol.Hello) error {
 	goodbye, err := c.converse(r)
 
 	// An instance that has ended still takes its members out if it can, so that nobody waits for them.
-	ctx, cancel := context.WithTimeout(c.server.parting, storeTimeout)
-	defer cancel()
-	in.check(r.leave(ctx, c, goodbye))
+	in.check(in.inTurn(c.server.parting, func(ctx context.Context) error { return r.leave(ctx, c, goodbye) }))
 	in.log.Debug("left", "room", r.key, "peer", c.peer, "goodbye", goodbye)
 	return err
 }
@@ -82,9 +80,11 @@ func (c *client) enter(in *instance, hello protocol.Hello) (*room, error) {
 		e.resume = message.Resume
 	}
 	// Not c.ctx: a swap that is cut short may have seated a member whom nobody would take out.
-	ctx, cancel := context.WithTimeout(in.ctx, storeTimeout)
-	defer cancel()
-	r, err := in.place(ctx, c, e)
+	var r *room
+	err := in.inTurn(in.ctx, func(ctx context.Context) (err error) {
+		r, err = in.place(ctx, c, e)
+		return err
+	})
 	if _, refused := errors.AsType[*protocol.Refusal](err); err != nil && !refused {
 		in.check(err)
 		return nil, errUnavailable
@@ -115,19 +115,21 @@ func (c *client) converse(r *room) (goodbye bool, err error) {
 }
 
 func (c *client) handle(r *room, message protocol.Message) error {
-	ctx, cancel := context.WithTimeout(r.instance.ctx, storeTimeout)
-	defer cancel()
+	in := r.instance
 	switch {
 	case message.Ping:
 		c.send(protocol.Message{Pong: &protocol.Pong{ICEServers: c.iceServers()}})
 	case message.Signal != nil:
 		c.server.count(func(s *Stats) { s.Signals++ })
-		r.signal(ctx, c, *message.Signal)
+		_ = in.inTurn(in.ctx, func(ctx context.Context) error { // it fails only if the instance has ended
+			r.signal(ctx, c, *message.Signal)
+			return nil
+		})
 	case message.State != nil:
 		if err := message.State.Profile.Check(); err != nil {
 			return protocol.Refuse(protocol.BadRequest, "%v", err)
 		}
-		r.instance.check(r.setState(ctx, c, *message.State))
+		in.check(in.inTurn(in.ctx, func(ctx context.Context) error { return r.setState(ctx, c, *message.State) }))
 	default:
 		return protocol.Refuse(protocol.BadRequest, "the message is of no kind that a member may send")
 	}

@@ -14,7 +14,10 @@ import (
 	"github.com/framelock-go/framelock/p2p/internal/protocol"
 )
 
-const storeTimeout = 5 * time.Second
+const (
+	storeTimeout = 5 * time.Second
+	storeTurns   = 32 // clients that use the store at once
+)
 
 // instance is a server during one unbroken connection to its store. When that breaks, the instance
 // ends with all its clients, which then reconnect to the next one and rebuild their rooms. To the
@@ -27,6 +30,7 @@ type instance struct {
 	ctx      context.Context
 	end      context.CancelFunc
 	messages <-chan []byte
+	turns    chan struct{}
 
 	mu    sync.Mutex
 	rooms map[string]*room
@@ -41,6 +45,7 @@ type envelope struct {
 
 func newInstance(ctx context.Context, config Config) (*instance, error) {
 	in := &instance{id: rand.Text(), store: config.Store, limits: config.Limits, log: config.Logger, rooms: map[string]*room{}}
+	in.turns = make(chan struct{}, storeTurns)
 	in.ctx, in.end = context.WithCancel(ctx)
 	var err error
 	if in.messages, err = in.store.Listen(in.ctx, in.id); err != nil {
@@ -86,6 +91,20 @@ func (in *instance) inRoom(key string, chore func(context.Context, *room) error)
 	ctx, cancel := context.WithTimeout(in.ctx, storeTimeout)
 	defer cancel()
 	in.check(chore(ctx, r))
+}
+
+// inTurn does a client's work on the store. Its time counts from its turn, so that a crowd that
+// comes or goes at once is not taken for a store that has failed, which would bring a larger crowd.
+func (in *instance) inTurn(ctx context.Context, work func(context.Context) error) error {
+	select {
+	case in.turns <- struct{}{}:
+		defer func() { <-in.turns }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
+	defer cancel()
+	return work(ctx)
 }
 
 // check ends the instance if the store failed, since its rooms may no longer be what it thinks.

@@ -3,8 +3,10 @@
 package signaling_test
 
 import (
+	"context"
 	"io"
 	"net/http"
+	"sync/atomic"
 	"testing"
 
 	"github.com/coder/websocket"
@@ -15,6 +17,7 @@ import (
 	"github.com/framelock-go/framelock/p2p/internal/nettest"
 	"github.com/framelock-go/framelock/p2p/internal/protocol"
 	"github.com/framelock-go/framelock/p2p/signaling"
+	"github.com/framelock-go/framelock/p2p/signaling/redisstore"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -133,4 +136,38 @@ func TestNewServerRefusesABadConfig(t *testing.T) {
 	require.ErrorContains(t, err, "a limit is negative")
 	_, err = signaling.NewServer(signaling.Config{Origins: []string{"["}})
 	require.ErrorContains(t, err, "is not a pattern")
+}
+
+// crowded is a store that holds each Get until it is let go.
+type crowded struct {
+	signaling.Store
+	waiting atomic.Int64
+	letGo   chan struct{}
+}
+
+func (c *crowded) Get(ctx context.Context, key string) ([]byte, error) {
+	c.waiting.Add(1)
+	<-c.letGo
+	return c.Store.Get(ctx, key)
+}
+
+func TestACrowdTakesTurnsAtTheStore(t *testing.T) {
+	redis, err := redisstore.Open(nettest.StartRedis(t).URL)
+	require.NoError(t, err)
+	defer redis.Close()
+	store, ctx := &crowded{Store: redis, letGo: make(chan struct{})}, nettest.Context(t)
+	service := nettest.Serve(t, signaling.Config{Store: store})
+	defer service.Stop()
+	clients := make([]*nettest.Client, 60)
+	for i := range clients {
+		clients[i], err = nettest.Knock(ctx, service.URL, protocol.Hello{NewCode: true, Size: 2}, nil)
+		require.NoError(t, err)
+	}
+	nettest.Until(t, "the turns are taken", func() bool { return store.waiting.Load() >= 32 })
+	assert.EqualValues(t, 32, store.waiting.Load())
+	close(store.letGo)
+	for _, c := range clients {
+		require.NoError(t, c.Welcomed(ctx))
+		require.NoError(t, c.CloseNow())
+	}
 }

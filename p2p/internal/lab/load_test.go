@@ -71,6 +71,7 @@ func TestAWaitingClientCostsUnder64KiB(t *testing.T) {
 			assert.Less(t, each, 64.0*1024)
 
 			disperse()
+			defer func() { assert.False(t, s.troubled.Load(), "the server took the crowd for a failure") }()
 			nettest.Until(t, "the rooms, the goroutines and the sockets are gone", func() bool {
 				const pool = 10 // Redis connections for each core
 				after, slack := s.metrics(), float64(5+pool*runtime.NumCPU())

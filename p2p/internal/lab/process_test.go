@@ -100,20 +100,26 @@ func (p *process) kill() {
 // server is a `framelock serve`.
 type server struct {
 	*process
-	url    string
-	client *http.Client
+	url      string
+	client   *http.Client
+	troubled atomic.Bool // it has logged an error
 }
 
 func (h *host) serve(flags ...string) *server {
 	urls := make(chan string, 1)
-	p := h.start(func(line string) {
+	s := &server{client: &http.Client{Transport: &http.Transport{DisableKeepAlives: true}}}
+	s.process = h.start(func(line string) {
 		h.tb.Log("server:", line)
+		if strings.Contains(line, "level=ERROR") {
+			s.troubled.Store(true)
+		}
 		if _, rest, ok := strings.Cut(line, "msg=listening url="); ok {
 			urls <- strings.Fields(rest)[0]
 		}
 	}, framelock(h.tb), append([]string{"serve", "-listen", h.addr.String() + ":0"}, flags...)...)
 	nettest.Until(h.tb, "the server listens", func() bool { return len(urls) > 0 })
-	return &server{p, <-urls, &http.Client{Transport: &http.Transport{DisableKeepAlives: true}}}
+	s.url = <-urls
+	return s
 }
 
 // get returns a page of a server on loopback.
