@@ -45,7 +45,9 @@ func Serve() {
 // SignalingURL returns the address of the signaling server that came with the page.
 func SignalingURL() string { return js.Global().Get("location").Get("origin").String() + "/signal" }
 
-func call[In, Out any](f func(In) (Out, error), argument string) map[string]any {
+// call returns the result as JSON, or an error after a "!". One string crosses to JavaScript far
+// more cheaply than an object does, and this runs for every frame.
+func call[In, Out any](f func(In) (Out, error), argument string) string {
 	var (
 		in   In
 		out  Out
@@ -59,7 +61,7 @@ func call[In, Out any](f func(In) (Out, error), argument string) map[string]any 
 		text, err = json.Marshal(out)
 	}
 	if err != nil {
-		return map[string]any{"error": err.Error()}
+		return "!" + err.Error()
 	}
-	return map[string]any{"json": string(text)}
+	return string(text)
 }

@@ -21,10 +21,10 @@ export async function load() {
     scope.framelockReady = ready;
     go.run(instance);
   });
-  /** @param {{json: string, error?: string}} result */
+  /** @param {string} result */
   const unwrap = (result) => {
-    if (result.error !== undefined) throw new Error(result.error);
-    return JSON.parse(result.json);
+    if (result.startsWith("!")) throw new Error(result.slice(1));
+    return JSON.parse(result);
   };
   return {
     call: (name, argument = {}) => unwrap(offered[name](JSON.stringify(argument))),
