@@ -42,6 +42,9 @@ type party struct {
 
 // compare holds each peer's hashes against ours, and moves any inquiry on.
 func (c *core) compare() {
+	if m, ok := c.role.(*mesh); ok && m.joining != nil {
+		return // a diagnosis needs a link to every member
+	}
 	for _, r := range c.remotes {
 		if r.comparing && r.party.inquiry == nil {
 			if t := r.party.testimony; t != nil {

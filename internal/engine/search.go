@@ -199,7 +199,7 @@ func (f *follower) startOver() {
 		return
 	}
 	for _, r := range f.remotes {
-		if r.guest == nil {
+		if r.guest == nil || !r.terms.watcher { // a player on its way in knows this peer by its nonce
 			r.Close(wire.Goodbye{Reason: wire.Left})
 			r.held, r.comparing = false, false
 		}
@@ -248,4 +248,5 @@ func (f *follower) lost(r *remote, goodbye wire.Goodbye, theirs bool) {
 		f.cause = f.sourceError(r.Peer, cmp.Or(why, "it left"))
 	}
 	f.candidates = slices.DeleteFunc(f.candidates, func(peer match.Peer) bool { return peer == r.Peer })
+	f.lostAt = f.now // the next candidate gets a whole timeout
 }
