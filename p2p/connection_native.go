@@ -70,11 +70,11 @@ func tune(config connectionConfig, sockets *sockets) (s webrtc.SettingEngine) {
 	// Each candidate that arrives sets off a round of checks, and pion gives a pair up after seven.
 	s.SetICEMaxBindingRequests(maxCandidates)
 
-	// Nominating a pair takes a round trip and pion's next tick, 300 ms in all. Two ends like this
-	// one skip it: the answerer takes the pair that it first hears on, and the offerer follows.
 	if !config.thorough && !config.browser {
-		s.SetICEBindingRequestHandler(func(_ *stun.Message, _, _ ice.Candidate, pair *ice.CandidatePair) bool {
-			return (!config.offers || pair.ResponsesReceived() > 0) && !sockets.pathFound()
+		picker := &picker{offers: config.offers}
+		s.SetICEBindingRequestHandler(func(_ *stun.Message, local, remote ice.Candidate, pair *ice.CandidatePair) bool {
+			relayed := local.Type() == ice.CandidateTypeRelay || remote.Type() == ice.CandidateTypeRelay
+			return picker.take(time.Now(), relayed, pair.ResponsesReceived() > 0, sockets.pathFound())
 		})
 	}
 

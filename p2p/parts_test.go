@@ -59,3 +59,19 @@ func TestAPulseMeasuresAnswersAndCountsSilenceInPings(t *testing.T) {
 	assert.False(t, silent)
 	assert.Equal(t, 80*time.Millisecond, roundTrip, "an outage is not a round trip")
 }
+
+func TestThePickerLeavesARelayForADirectPathAndNeverTheReverse(t *testing.T) {
+	const relayed, direct, answered, connected = true, false, true, true
+	now, p := time.Unix(0, 0), picker{}
+	assert.True(t, p.take(now, relayed, !answered, !connected))
+	assert.False(t, p.take(now, relayed, answered, !connected), "another relay is no better")
+	assert.True(t, p.take(now, direct, !answered, connected))
+	assert.False(t, p.take(now, relayed, answered, !connected), "ICE has only not said yet that it is connected")
+	now = now.Add(time.Minute)
+	assert.False(t, p.take(now, direct, answered, connected))
+	assert.True(t, p.take(now, relayed, answered, !connected), "after a restart any path will do")
+
+	p = picker{offers: true}
+	assert.False(t, p.take(now, direct, !answered, !connected), "the answerer may not have heard this end yet")
+	assert.True(t, p.take(now, direct, answered, !connected))
+}

@@ -57,6 +57,7 @@ func BenchmarkRejoin(b *testing.B) {
 	for b.Loop() {
 		crasher.kill()
 		crasher = home.play(job)
+		// Until the new process has spoken, the other waits for the old one's inputs.
 		crasher.await("has its links", func(r trial.Report) bool { return r.Joined > 0 && r.At > r.Joined+400*time.Millisecond })
 		from := *stayer.latest.Load()
 		report := crasher.await("is back in its seat", func(r trial.Report) bool { return r.Seated > 0 })
@@ -65,7 +66,8 @@ func BenchmarkRejoin(b *testing.B) {
 		rates = append(rates, float64(to.Frame-from.Frame)/(to.At-from.At).Seconds())
 		crasher.advance(30)
 	}
-	b.Log(joined, seated, rates)
+	b.ReportMetric(slices.Min(rates), "least-frames/s-of-the-other")
 	milliseconds(b, "ms-to-room", joined)
 	milliseconds(b, "ms-from-room-to-seat", seated)
+	b.ReportMetric(float64(slices.Max(seated).Milliseconds()), "worst-ms-to-seat")
 }

@@ -134,7 +134,7 @@ func (p *peer) settleOn(relayed bool) {
 	p.await(fmt.Sprint("has Relayed ", relayed), func(r trial.Report) bool { return r.Relayed == relayed })
 }
 
-// The one test that asserts a speed: the throttling that it guards against allows a tenth of it.
+// The one test that asserts a speed: a loop that does not wake for packets gets a quarter of it.
 // It is not parallel, so that it has the machine to itself.
 func TestAHiddenTabKeepsTheMatchAtFullSpeed(t *testing.T) {
 	const span = 30 * time.Second

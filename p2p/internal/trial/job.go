@@ -11,7 +11,6 @@ import (
 type Job struct {
 	Config p2p.Config
 	Rules  rig.Rules
-	Deaf   bool // the loop does not wake for packets
 }
 
 // Report is one line of that program's output, as JSON: all that has happened so far. Its times

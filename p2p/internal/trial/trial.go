@@ -23,9 +23,8 @@ type Player struct {
 	Rules  rig.Rules
 	Config match.Config // Transport, Players and Join come from the room
 
-	// Wake paces the loop; nil means a ticker at 60 Hz. Unless Deaf, it also wakes for each packet.
+	// Wake paces the loop; nil means a ticker at 60 Hz. The loop also wakes for each packet.
 	Wake <-chan time.Time
-	Deaf bool
 
 	After func(Session, []match.Event) // optional; runs after each Update
 }
@@ -48,10 +47,6 @@ func (p Player) Play(ctx context.Context) (match.Finished, error) {
 	if p.Wake == nil {
 		p.Wake = time.Tick(time.Second / 60)
 	}
-	arrived := p.Room.Arrived()
-	if p.Deaf {
-		arrived = nil
-	}
 	for {
 		events, err := session.Update(time.Now(), func(player int, frame int64) rig.Pad { return rig.PadAt(1, player, frame) })
 		if p.After != nil {
@@ -67,7 +62,7 @@ func (p Player) Play(ctx context.Context) (match.Finished, error) {
 		}
 		select {
 		case <-p.Wake:
-		case <-arrived:
+		case <-p.Room.Arrived():
 		case <-ctx.Done():
 			return match.Finished{}, fmt.Errorf("at frame %d: %w", session.Frame(), ctx.Err())
 		}

@@ -46,7 +46,7 @@ func (s *side) play() (err error) {
 	}
 	defer s.room.Close()
 	s.Joined = time.Since(s.began)
-	player := trial.Player{Room: s.room, Rules: job.Rules, Wake: frames(), Deaf: job.Deaf, After: s.after}
+	player := trial.Player{Room: s.room, Rules: job.Rules, Wake: frames(), After: s.after}
 	player.Config.Token, player.Config.HoldSeats = job.Config.Token, time.Hour
 	end, err := player.Play(context.Background())
 	if err == nil {
