@@ -6,10 +6,12 @@ import (
 	"time"
 )
 
-// Config describes one match, as one peer sees it.
+// Config describes one match, as one peer sees it. Only Players is required.
+//
+// The fields from Players to Start must be equal at every peer, like the mode, Game.Name and the
+// layout of the game's types; else Update returns ErrMismatch. Those from Transport on are each
+// peer's own.
 type Config struct {
-	// Equal at every peer, like the mode, Game.Name and the layout of S and I; else ErrMismatch.
-
 	Players   []Peer        // player i plays at Players[i]; a peer may have several
 	TickRate  int           // frames a second; 0 means 60
 	Seed      uint64        // 0: drawn by the peers together
@@ -22,8 +24,6 @@ type Config struct {
 	// Start, if set, is state 0 in place of what Init leaves: bytes from snapshot's Codec.Append.
 	// In a mesh it is equal at every player. Under an authority only the authority's counts.
 	Start []byte
-
-	// Each peer's own.
 
 	Transport    Transport      // nil: every player is local. Closing a session leaves it open
 	Choices      map[int]string // by local player: a character, a colour; told to all before the start

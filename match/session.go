@@ -11,7 +11,8 @@ type Session[S, I any] interface {
 	// without gap or repeat, as late as it can, from frame 0 (or from where it joined a running
 	// match). read may call State and Send. It may be nil at a peer with no players, or if I is
 	// struct{}. The events are valid until the next call. An error is final, and later calls return
-	// it again.
+	// it again, and events may come with it. now is from one steady clock, real or virtual; if it
+	// steps back, no time has passed.
 	Update(now time.Time, read func(player int, frame int64) I) ([]Event, error)
 
 	// State returns the newest state, predicted or not. Like every state that a session returns,
@@ -21,7 +22,8 @@ type Session[S, I any] interface {
 	// Frame returns the number of the newest state, or -1 before Started.
 	Frame() int64
 
-	// Confirmed returns the newest state that was reached from final inputs alone.
+	// Confirmed returns the newest state that was reached from final inputs alone. It and Previous
+	// fill a copy of the state on demand, which may run Game.Init and Game.Restored.
 	Confirmed() (frame int64, state *S)
 
 	// Previous returns the state before State, and the part of a frame, 0 to 1, that has passed
@@ -56,7 +58,8 @@ type Session[S, I any] interface {
 	// Stats returns the figures of the match so far.
 	Stats() Stats
 
-	// Close tells the others that this peer has left, and writes the end of the replay. It does
-	// not block, and may be called twice.
+	// Close tells the others that this peer has left, writes the end of the replay, and returns the
+	// error of Config.Record, if it had one. It does not block, and may be called twice. A command
+	// that has no confirmed frame yet may be lost: to resign, wait until Step has seen it.
 	Close() error
 }

@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -26,6 +27,8 @@ type Writer struct {
 	err     error
 }
 
+var errNoWriter = errors.New("replay: this Writer is not from Create or NewWriter")
+
 // Create makes a file, or empties one, as os.Create does, and returns a Writer to it.
 func Create(path string) (*Writer, error) {
 	file, err := os.Create(path)
@@ -49,6 +52,9 @@ func NewWriter(destination io.WriteCloser) *Writer {
 
 // Write queues a copy of all of p, or none of it.
 func (w *Writer) Write(p []byte) (int, error) {
+	if w == nil || w.done == nil {
+		return 0, errNoWriter
+	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.closed {
@@ -68,6 +74,9 @@ func (w *Writer) Write(p []byte) (int, error) {
 // Close waits until all that is queued is written, and returns the first error, if there was one.
 // Close the session first: that writes the replay's end. It may be called twice.
 func (w *Writer) Close() error {
+	if w == nil || w.done == nil {
+		return errNoWriter
+	}
 	w.mu.Lock()
 	w.closed = true
 	w.wake.Signal()

@@ -4,7 +4,7 @@
 // the time of one.
 //
 // The automatic delay is picked at the start and then kept, since a moving delay ruins practised
-// timing. Only a pick that a hitch in the handshake made far too long is put right, within three seconds.
+// timing. Only a pick that a bad moment made far too long is made again.
 package rollback
 
 import (

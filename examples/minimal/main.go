@@ -60,15 +60,15 @@ func play(ctx context.Context, url string) error {
 
 	for now := range time.Tick(time.Second / 60) {
 		events, err := session.Update(now, readPad)
-		if err != nil {
-			return err
-		}
 		fmt.Printf("\rframe %3d: the players are at %6.2f ", session.Frame(), session.State().X)
 		for _, event := range events {
 			fmt.Printf("\n%v\n", event)
 			if _, finished := event.(match.Finished); finished {
 				return nil
 			}
+		}
+		if err != nil { // after the events, since a Desync comes with its error
+			return err
 		}
 	}
 	return nil

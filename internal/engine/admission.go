@@ -26,7 +26,10 @@ func (c *core) judge(r *remote) bool {
 		if c.cfg.Admit == nil {
 			return byDefault
 		}
-		return c.cfg.Admit(r.Peer, r.terms.watcher)
+		c.calling = "Config.Admit"
+		admits := c.cfg.Admit(r.Peer, r.terms.watcher)
+		c.calling = ""
+		return admits
 	}
 	_, leads := c.role.(leader)
 	switch {

@@ -100,6 +100,9 @@ func (a *authority) update() {
 		if !cl.loaded() {
 			loading, timeout = true, a.cfg.StartTimeout
 		}
+		if p.finished() {
+			timeout += time.Duration(r.Status.Delay) * a.clock.Period() // it steps that far behind
+		}
 		if !a.awaits(cl) || r.party.inquiry != nil {
 			cl.owedSince = a.now
 		}

@@ -203,3 +203,12 @@ func TestAMatchGoesOnUnderAnotherHostFromAConfirmedState(t *testing.T) {
 		assert.Equal(t, frame+m.Peers[0].Finished.Frame, m.Peers[0].Session.State().Frame)
 	})
 }
+
+func TestTheFinishWaitsForAClientWhoseDelayIsLongerThanTheTimeout(t *testing.T) {
+	m := rig.New(t, 1, rig.Lockstep, 2, link(60*ms, 0))
+	m.Rules.Frames, m.Config.Timeout, m.Config.Authority = 400, 2*second, match.AuthorityAt(0)
+	m.Add(0)
+	m.Add(1, delay(match.MaxDelay))
+	m.End(30 * second)
+	m.Agree(m.Peers...)
+}

@@ -40,6 +40,7 @@ func TestACommandThatCannotBeSentIsAnError(t *testing.T) {
 		s := m.Peers[1].Session
 		require.ErrorIs(t, s.Send(1, rig.Order{Data: make([]byte, match.MaxCommand)}), match.ErrTooLarge)
 		require.ErrorContains(t, s.Send(1, "hello"), "Game.Commands")
+		require.ErrorContains(t, s.Send(1, &rig.Stop{}), "pass the value")
 		require.ErrorContains(t, s.Send(1, nil), "Game.Commands")
 		require.ErrorContains(t, s.Send(0, rig.Stop{}), "player 0 does not play at this peer")
 

@@ -72,6 +72,7 @@ type core struct {
 
 	events    []match.Event
 	corrected int
+	calling   string // the function of Config that is running, if one is
 	err       error
 }
 
@@ -84,8 +85,7 @@ func (c *core) init(cfg *settings, s *schema, g game, mode policy.Policy) error 
 	}
 	if cfg.Transport != nil {
 		c.table = link.NewTable(cfg.Transport, nonce, cfg.Join || cfg.watcher)
-		c.table.Welcome = func(expected bool) bool { return !c.finished && (expected || !c.terms.running) }
-		c.table.Opened, c.table.OtherVersion = c.opened, c.otherVersion
+		c.table.Welcome, c.table.Opened, c.table.OtherVersion = c.mayOpen, c.opened, c.otherVersion
 	}
 	if cfg.watcher || cfg.star && !cfg.hosts() {
 		c.role = newFollower(c)

@@ -16,6 +16,9 @@ import (
 // It gives up whomever another reports, and forwards what another lacks. The leavers' lanes are cut
 // at the largest report, once every survivor has reported all of them and those inputs are here.
 
+// secondHand is the reason of a member that only follows another's report.
+const secondHand = "the others gave it up"
+
 // departure is a member's part in that agreement.
 type departure struct {
 	gone      bool
@@ -80,7 +83,7 @@ func (m *mesh) agreeOnDepartures() {
 		for i := 0; i < len(f.report) && !f.gone; i++ {
 			// A member that no row has admitted here yet is given up once one has.
 			if leaver := m.fellowByID(f.report[i].id); leaver != nil && leaver != f {
-				m.giveUp(leaver, "the others gave it up")
+				m.giveUp(leaver, secondHand)
 			}
 		}
 	}

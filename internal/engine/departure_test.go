@@ -112,6 +112,7 @@ func TestALaggingPeerCanBeDropped(t *testing.T) {
 		require.NoError(t, m.Peers[0].Session.Drop(2))
 		m.Run(3 * second)
 		require.ErrorIs(t, m.Peers[2].Err, match.ErrDropped)
+		require.ErrorContains(t, m.Peers[2].Err, "peer 0 dropped it")
 		assert.GreaterOrEqual(t, slowest(m, 5*second, m.Peers[:2]...), 59.0)
 		finish(t, m, m.Peers[:2]...)
 	})

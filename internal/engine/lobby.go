@@ -33,6 +33,7 @@ type founder struct {
 	company uint64 // that it is ready with
 	startAt time.Duration
 	playing bool
+	leftAt  time.Duration // if it has said goodbye
 }
 
 func newLobby(c *core, nonce uint64) *lobby {
@@ -81,8 +82,11 @@ func (l *lobby) lost(r *remote, goodbye wire.Goodbye, theirs bool) {
 	case !theirs || !slices.Contains(l.peers, r.Peer):
 	case goodbye.Reason == wire.Mismatch:
 		l.refuse(goodbye.Text)
-	case goodbye.Reason == wire.Dropped && r.held && !l.cfg.Join && l.told != 0:
+	case !r.held || l.cfg.Join:
+	case goodbye.Reason == wire.Dropped && l.told != 0:
 		l.fail(fmt.Errorf("%w by peer %d before the start: %s", match.ErrDropped, r.Peer, goodbye.Text), wire.Left)
+	default:
+		l.founders[slices.Index(l.peers, r.Peer)].leftAt = l.now
 	}
 }
 
@@ -110,6 +114,7 @@ func (l *lobby) update() {
 			l.refuse(why)
 		}
 	}
+	leaver := slices.IndexFunc(l.founders, func(f founder) bool { return f.leftAt > 0 && l.now-f.leftAt >= l.cfg.Timeout })
 	switch missing := l.waitingFor(); {
 	case l.refusal != "":
 		l.giveUp()
@@ -117,8 +122,14 @@ func (l *lobby) update() {
 		startAuthority(l)
 	case !l.cfg.star && l.ready():
 		startMesh(l)
+	case leaver >= 0:
+		l.fail(fmt.Errorf("%w: peer %d left before the start, and did not come back within %v", match.ErrTimeout, l.peers[leaver], l.cfg.Timeout), wire.Left)
 	case l.now >= l.cfg.StartTimeout:
-		l.fail(fmt.Errorf("%w: peers %v did not come within %v", match.ErrTimeout, missing, l.cfg.StartTimeout), wire.Left)
+		hint := "if their match is already running, set Config.Join"
+		if l.cfg.Join {
+			hint = "their match may have finished"
+		}
+		l.fail(fmt.Errorf("%w: peers %v did not come within %v; %s", match.ErrTimeout, missing, l.cfg.StartTimeout, hint), wire.Left)
 	}
 }
 

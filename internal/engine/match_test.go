@@ -264,3 +264,30 @@ func TestAGameMayPredictForItself(t *testing.T) {
 	assert.Greater(t, rollbacks(nil), int64(90))
 	assert.LessOrEqual(t, rollbacks(func(last rig.Pad, ahead int) rig.Pad { return rig.Pad{Stick: last.Stick + int8(ahead)} }), int64(1))
 }
+
+func TestARematchThatMayJoinDoesNotMeetTheLastMatch(t *testing.T) {
+	inEveryShape(t, func(t *testing.T, mode rig.Mode, shape func(*rig.Match)) {
+		for seed := range times(100) {
+			m := rig.New(t, seed, mode, 2, link(60*ms, 0.4))
+			shape(m)
+			m.Rules.Frames, m.Config.Join = 20, true
+			m.AddAll(outOfPhase(m), func(p *rig.Peer) {
+				p.Updated = func() {
+					if p.Finished != nil {
+						p.Close()
+						m.Add(p.ID, func(next *rig.Peer) { next.Config.Settings = "the second stage" })
+					}
+				}
+			})
+			m.End(60 * second)
+			m.Agree(m.Peers[2:]...)
+		}
+	})
+}
+
+func TestAPanicInAdmitIsAnError(t *testing.T) {
+	m := playing(t, rig.Lockstep, 2, link(40*ms, 0), func(m *rig.Match) { m.Config.Admit = func(match.Peer, bool) bool { panic("no list") } })
+	m.Add(9, watches(0))
+	m.Run(second)
+	require.ErrorContains(t, m.Peers[0].Err, "Config.Admit panicked")
+}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/framelock-go/framelock/internal/rig"
 	"github.com/framelock-go/framelock/match"
+	"github.com/framelock-go/framelock/rollback"
 )
 
 func TestLockstepFollowsTheNetworkSlowlyAtFullSpeed(t *testing.T) {
@@ -206,4 +207,27 @@ func TestAnOverloadedMachineDoesNotRunTheDelayUp(t *testing.T) {
 	m.Run(60 * second)
 	t.Log(m.Peers[0].Session.Stats().Delay, m.Peers[1].Session.Stats().Delay)
 	assert.Less(t, max(m.Peers[0].Session.Stats().Delay, m.Peers[1].Session.Stats().Delay), 30)
+}
+
+func TestARollbackDelayThatIsFarTooLongIsPickedAgain(t *testing.T) {
+	m := playing(t, rig.Rollback, 2, link(900*ms, 0), nil)
+	m.Run(10 * second)
+	require.Greater(t, m.Peers[0].Session.Stats().Delay, 20)
+	require.NoError(t, m.Net.SetFaults(link(40*ms, 0)))
+	m.Run(20 * second)
+	assert.LessOrEqual(t, m.Peers[0].Session.Stats().Delay, 4)
+}
+
+func TestAClockThatIsSetBackFreezesNothing(t *testing.T) {
+	s, err := rollback.New(rig.Rules{}.Game(), match.Config{Players: []match.Peer{0}})
+	require.NoError(t, err)
+	now := time.Unix(1e9, 0)
+	for call := range 102 {
+		if now = now.Add(second / 60); call == 50 {
+			now = now.Add(-time.Hour)
+		}
+		_, err := s.Update(now, func(int, int64) rig.Pad { return rig.Pad{} })
+		require.NoError(t, err)
+	}
+	assert.Equal(t, int64(100), s.Frame())
 }

@@ -36,6 +36,12 @@ type remote struct {
 	getting *transfer.Receiver
 }
 
+// mayOpen judges a hello. Once the last state is confirmed here, a new session at a known peer is
+// that peer's next match, which must not be taken for a guest of this one.
+func (c *core) mayOpen(expected, successor bool) bool {
+	return !c.started || expected && !c.finished && (!successor || !c.play.finished())
+}
+
 func (c *core) opened(l *link.Link) {
 	c.remotes = append(c.remotes, &remote{Link: l, rows: courier.New(l), since: c.now})
 	l.Urgent.Write(msgTerms, c.terms.append(nil))

@@ -70,7 +70,7 @@ func (f *follower) ask() {
 	})
 	timeout := f.cfg.StartTimeout
 	if f.started {
-		timeout = f.cfg.Timeout
+		timeout = f.cfg.Timeout + time.Duration(min(len(f.candidates), 4))*moveOnAfter // some may prove dead too
 	}
 	switch {
 	case i >= 0:
@@ -248,5 +248,7 @@ func (f *follower) lost(r *remote, goodbye wire.Goodbye, theirs bool) {
 		f.cause = f.sourceError(r.Peer, cmp.Or(why, "it left"))
 	}
 	f.candidates = slices.DeleteFunc(f.candidates, func(peer match.Peer) bool { return peer == r.Peer })
-	f.lostAt = f.now // the next candidate gets a whole timeout
+	if f.started {
+		f.lostAt = f.now // the next candidate gets a whole timeout
+	}
 }

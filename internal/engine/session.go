@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"runtime/debug"
@@ -57,7 +58,9 @@ func (s *Session[S, I]) Update(now time.Time, read func(player int, frame int64)
 	if c.called {
 		gap = max(0, now.Sub(s.called))
 	}
-	if gap > 0 || !c.called {
+	// A little back is two sources of one time, such as a ticker and time.Now. Far back is a clock
+	// that was set, and waiting for it to come round again would freeze the match.
+	if gap > 0 || !c.called || s.called.Sub(now) > time.Second {
 		s.called = now
 	}
 	s.timeline.Reader, s.updating = read, true
@@ -78,6 +81,7 @@ func (s *Session[S, I]) Update(now time.Time, read func(player int, frame int64)
 // recovered ends the session on a panic in the game's code, and lets any other go on.
 func (s *Session[S, I]) recovered(cause any) {
 	function, frame := s.timeline.Running()
+	function = cmp.Or(s.core.calling, function)
 	var err error
 	if failure, ok := cause.(timeline.Failure); ok {
 		err = failure.Err

@@ -126,6 +126,9 @@ func (s *settings) findSeats() error {
 			return fmt.Errorf("Config.Choices[%d] is %d bytes, over the limit of %d", player, size, match.MaxChoice)
 		}
 	}
+	if trusted, named := s.Repair.Trusted(); named && s.Transport != nil && !s.star && !s.Join && len(s.claim.Seats) > 0 && !slices.Contains(s.Players, trusted) {
+		return fmt.Errorf("Config.Repair trusts peer %d, which is not in Config.Players", trusted)
+	}
 	s.watcher = len(s.claim.Seats) == 0 && !s.hosts()
 	if s.watcher && (s.Transport == nil || !slices.Contains(s.Watchers, s.self)) {
 		return fmt.Errorf("this is peer %d, which is not in Config.Players, Config.Watchers or Config.Authority", s.self)

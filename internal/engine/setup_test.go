@@ -31,6 +31,7 @@ func TestNewNamesWhatIsWrongWithAConfig(t *testing.T) {
 		"Config.Choices names player 1":  func(c *match.Config) { c.Choices = map[int]string{1: "Ken"} },
 		"Config.Choices[0] is 2000":      func(c *match.Config) { c.Choices = map[int]string{0: strings.Repeat("x", 2000)} },
 		"peer 0, which is not in":        func(c *match.Config) { c.Players = []match.Peer{1, 2} },
+		"trusts peer 7":                  func(c *match.Config) { c.Repair = match.RepairFrom(7, 1) },
 		"peer 1 is in both":              func(c *match.Config) { c.Watchers = []match.Peer{1} },
 		"Config.Start is not a state of": func(c *match.Config) { c.Start = []byte{1} },
 	} {
@@ -158,4 +159,15 @@ func TestALevelMayLoadForLongerThanTheTimeout(t *testing.T) {
 		m.Peers[1].Sleep(40 * second)
 		equalsPlainLoop(t, m)
 	})
+}
+
+func TestAPlayerWhoLeavesBeforeTheStartIsNotAwaitedForLong(t *testing.T) {
+	m := rig.New(t, 1, rig.Lockstep, 3, link(20*ms, 0))
+	m.Add(0)
+	m.Add(1)
+	m.Run(second)
+	m.Peers[1].Close()
+	m.End(11 * second)
+	require.ErrorIs(t, m.Peers[0].Err, match.ErrTimeout)
+	require.ErrorContains(t, m.Peers[0].Err, "peer 1 left before the start")
 }

@@ -12,9 +12,10 @@ const (
 	planInterval = 250 * time.Millisecond
 
 	// A delay picked from a handshake that met a hitch is picked again, if within settleTime the
-	// network proves better by settleFrames.
+	// network proves better by settleFrames, or at any time by farFrames.
 	settleTime   = 3 * time.Second
 	settleFrames = 3
+	farFrames    = 12
 )
 
 // timing is the policy's choice of delay and window, and the count of what the network has cost.
@@ -60,7 +61,7 @@ func (c *core) replan(afresh bool) {
 	}
 	if afresh {
 		t.pickedAt, t.pickedFor = c.now, network.Cover()
-	} else if c.now-t.pickedAt < settleTime && !network.Alone && network.Cover() <= t.pickedFor-settleFrames {
+	} else if better := t.pickedFor - network.Cover(); !network.Alone && (better >= farFrames || better >= settleFrames && c.now-t.pickedAt < settleTime) {
 		afresh, t.pickedFor = true, network.Cover()
 	}
 	delay, window := t.policy.Plan(c.now, network, fixed, afresh)

@@ -106,7 +106,7 @@ func (m *mesh) checkSpurned() {
 		if f.spurned == nil && !f.gone && !f.quiet {
 			return
 		}
-		if f.spurned != nil {
+		if f.spurned != nil && (verdict == nil || f.remote.Goodbye.Text != secondHand) {
 			verdict = f.spurned
 		}
 	}

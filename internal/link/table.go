@@ -32,7 +32,8 @@ type Table struct {
 	Counts
 
 	// Welcome says whether a hello may open a link. It is expected if it is a guest's, or an answer.
-	Welcome func(expected bool) bool
+	// It is a successor's if there has been a link to another session at that peer.
+	Welcome func(expected, successor bool) bool
 	// Opened is told of each new link, and OtherVersion of each peer that speaks another protocol.
 	Opened       func(*Link)
 	OtherVersion func(peer match.Peer, version int)
@@ -86,6 +87,10 @@ func (t *Table) linksTo(peer match.Peer) (n int) {
 		}
 	}
 	return n
+}
+
+func (t *Table) met(peer match.Peer) bool {
+	return t.linksTo(peer) > 0 || slices.ContainsFunc(t.retired, func(l *Link) bool { return l.Peer == peer })
 }
 
 // Receive takes the waiting packets into their links.
@@ -158,7 +163,7 @@ func (t *Table) receiveHello(now time.Duration, from match.Peer, packet []byte) 
 	case slices.ContainsFunc(t.retired, known):
 		return stale
 	case hello.Heard != 0 && hello.Heard != t.nonce, from == t.transport.Self(), from == match.OpenSeat,
-		!t.Welcome(hello.Guest || hello.Heard != 0), len(t.open) >= maxLinks, t.linksTo(from) >= linksPerPeer:
+		!t.Welcome(hello.Guest || hello.Heard != 0, t.met(from)), len(t.open) >= maxLinks, t.linksTo(from) >= linksPerPeer:
 		return foreign
 	case hello.Heard == 0:
 		t.hello(now, from, hello.Nonce, hello.Stamp)

@@ -53,7 +53,7 @@ func (s *scenario) judgeReplays() {
 // excused reports whether a peer has a good reason not to have finished with the others.
 func (s *scenario) excused(p *rig.Peer) bool {
 	tooLate := s.stopped && (s.machines[p].late || s.machines[p].watcher) && p.Err != nil && !errors.Is(p.Err, match.ErrDesync)
-	metADiagnosis := s.plant != nil && !s.star && s.machines[p].late && errors.Is(p.Err, match.ErrDropped) && p.Session.Stats().Agreed < p.FirstRead
+	metADiagnosis := s.plant != nil && !s.star && s.machines[p].late && errors.Is(p.Err, match.ErrDropped) && (!p.Reads() || p.Confirmed < p.FirstRead+30)
 	return tooLate || metADiagnosis || s.plant != nil && s.plant.peer == p && errors.Is(p.Err, match.ErrDesync)
 }
 

@@ -47,8 +47,8 @@ func Compile[S, I any](game match.Game[S, I]) (*Rules[S, I], error) {
 	}
 	for i, command := range game.Commands {
 		t := reflect.TypeOf(command)
-		if t == nil || slices.Contains(r.CommandTypes, t) {
-			return nil, fmt.Errorf("match: Game.Commands[%d] is nil or repeats a type; give one value of each type, such as Move{}", i)
+		if t == nil || t.Kind() == reflect.Pointer || slices.Contains(r.CommandTypes, t) {
+			return nil, fmt.Errorf("match: Game.Commands[%d] is nil or a pointer, or repeats a type; give one value of each type, such as Move{}", i)
 		}
 		p, err := plan.For(t)
 		if err != nil {
@@ -88,7 +88,9 @@ func (r *Rules[S, I]) Restored(state *S) {
 // Item encodes a command.
 func (r *Rules[S, I]) Item(command match.Command) (inputlog.Item, error) {
 	i := slices.Index(r.CommandTypes, reflect.TypeOf(command.Value))
-	if i < 0 {
+	if i < 0 && reflect.ValueOf(command.Value).Kind() == reflect.Pointer {
+		return inputlog.Item{}, fmt.Errorf("match: the command is a %T; pass the value, not a pointer", command.Value)
+	} else if i < 0 {
 		return inputlog.Item{}, fmt.Errorf("match: %T is not a command of this game; add a value of that type to Game.Commands", command.Value)
 	}
 	body := r.Commands[i].AppendAny(nil, command.Value)
