@@ -3,10 +3,12 @@
 package p2p
 
 import (
+	"net"
 	"strconv"
 	"testing"
 	"time"
 
+	"github.com/pion/stun/v4"
 	"github.com/stretchr/testify/assert"
 
 	"github.com/framelock-go/framelock/match"
@@ -74,4 +76,16 @@ func TestThePickerLeavesARelayForADirectPathAndNeverTheReverse(t *testing.T) {
 	p = picker{offers: true}
 	assert.False(t, p.take(now, direct, !answered, !connected), "the answerer may not have heard this end yet")
 	assert.True(t, p.take(now, direct, answered, !connected))
+}
+
+func TestOnlyAPublicRelayIsSparedQuestionsAboutPrivateAddresses(t *testing.T) {
+	ask := func(method stun.Method, relay, peer string) bool {
+		message := stun.MustBuild(stun.TransactionID, stun.NewType(method, stun.ClassRequest))
+		assert.NoError(t, stun.XORMappedAddress{IP: net.ParseIP(peer)}.AddToAs(message, stun.AttrXORPeerAddress))
+		return futile(message.Raw, &net.UDPAddr{IP: net.ParseIP(relay)})
+	}
+	assert.True(t, ask(stun.MethodCreatePermission, "203.0.113.1", "192.168.1.2"))
+	assert.False(t, ask(stun.MethodCreatePermission, "203.0.113.1", "203.0.113.2"))
+	assert.False(t, ask(stun.MethodCreatePermission, "192.168.1.1", "192.168.1.2"))
+	assert.False(t, ask(stun.MethodSend, "203.0.113.1", "192.168.1.2"))
 }

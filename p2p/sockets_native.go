@@ -4,14 +4,18 @@ package p2p
 
 import (
 	"context"
+	"encoding/binary"
 	"errors"
 	"net"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/pion/stun/v4"
 	"github.com/pion/transport/v5"
 	"github.com/pion/transport/v5/stdnet"
+
+	"github.com/framelock-go/framelock/p2p/internal/address"
 )
 
 const (
@@ -19,12 +23,14 @@ const (
 	udpHeadStart    = 1500 * time.Millisecond // before it is asked over TCP too, if UDP gets answers
 )
 
-var errRelayUnwanted = errors.New("the connection needs no relay")
+var (
+	errRelayUnwanted = errors.New("the connection needs no relay")
+	errOutOfReach    = errors.New("a public relay cannot reach a private address")
+)
 
 // sockets is the network as pion sees it, with the relay held back until the direct paths have had
 // their chance. pion stops all its checks for a round trip each time it asks a relay's permission
-// for an address, and asks again in each round for those that are refused, as private ones are.
-// A link that is direct also costs the relay nothing this way.
+// for an address. A link that is direct also costs the relay nothing this way.
 //
 // pion calls ListenPacket and DialTCP only to reach a relay.
 type sockets struct {
@@ -68,10 +74,11 @@ func (s *sockets) ListenPacket(network, address string) (net.PacketConn, error) 
 		return nil, errRelayUnwanted
 	}
 	conn, err := s.Net.ListenPacket(network, address)
-	if err == nil {
-		s.closeWhenAbandoned(conn)
+	if err != nil {
+		return nil, err
 	}
-	return conn, err
+	s.closeWhenAbandoned(conn)
+	return relayDatagrams{conn}, nil
 }
 
 // DialTCP can be cancelled, which pion's cannot: Close would wait minutes for a relay that is cut off.
@@ -85,7 +92,7 @@ func (s *sockets) DialTCP(network string, _, to *net.TCPAddr) (transport.TCPConn
 		return nil, err
 	}
 	s.closeWhenAbandoned(conn)
-	return conn.(*net.TCPConn), nil
+	return relayStream{conn.(*net.TCPConn)}, nil
 }
 
 // closeWhenAbandoned ends pion's wait for a relay that has died, once it has had time to say goodbye.
@@ -104,4 +111,36 @@ func (s *sockets) stillWanted(headStart time.Duration) bool {
 	case <-s.ctx.Done():
 		return false
 	}
+}
+
+// futile reports whether a message asks a public relay's permission for a private address. pion
+// would wait for the refusal in every round of checks, once for each such address of the peer's:
+// with a few container bridges there, the checks never get through.
+func futile(data []byte, relay net.Addr) bool {
+	request := stun.NewType(stun.MethodCreatePermission, stun.ClassRequest)
+	if !stun.IsMessage(data) || binary.BigEndian.Uint16(data) != request.Value() {
+		return false
+	}
+	var message stun.Message
+	var peer stun.XORMappedAddress
+	return stun.Decode(data, &message) == nil && peer.GetFromAs(&message, stun.AttrXORPeerAddress) == nil &&
+		address.IsPublic(address.Parse(relay.String())) && !address.IsPublic(address.Parse(peer.IP.String()))
+}
+
+type relayDatagrams struct{ net.PacketConn }
+
+func (c relayDatagrams) WriteTo(data []byte, relay net.Addr) (int, error) {
+	if futile(data, relay) {
+		return 0, errOutOfReach
+	}
+	return c.PacketConn.WriteTo(data, relay)
+}
+
+type relayStream struct{ transport.TCPConn }
+
+func (c relayStream) Write(data []byte) (int, error) {
+	if futile(data, c.RemoteAddr()) {
+		return 0, errOutOfReach
+	}
+	return c.TCPConn.Write(data)
 }

@@ -3,6 +3,7 @@ package address
 
 import (
 	"net/netip"
+	"slices"
 	"strings"
 )
 
@@ -25,4 +26,19 @@ func Owner(addr netip.Addr) netip.Prefix {
 // IsLoopbackHost reports whether a URL's host name means this machine.
 func IsLoopbackHost(host string) bool {
 	return strings.EqualFold(host, "localhost") || Parse(host).IsLoopback()
+}
+
+// internal lists what netip takes for global, and yet leads inside: "this network", carriers' and
+// clouds' shared space, protocol assignments, benchmarks, reserved space, site-local addresses, and
+// the IPv6 prefixes that wrap an IPv4 address.
+var internal = []netip.Prefix{
+	netip.MustParsePrefix("0.0.0.0/8"), netip.MustParsePrefix("100.64.0.0/10"), netip.MustParsePrefix("192.0.0.0/24"),
+	netip.MustParsePrefix("198.18.0.0/15"), netip.MustParsePrefix("240.0.0.0/4"), netip.MustParsePrefix("fec0::/10"),
+	netip.MustParsePrefix("::/96"), netip.MustParsePrefix("64:ff9b::/32"), netip.MustParsePrefix("2001::/32"),
+	netip.MustParsePrefix("2002::/16"),
+}
+
+// IsPublic reports whether an address means the same host from anywhere on the internet.
+func IsPublic(addr netip.Addr) bool {
+	return addr.IsGlobalUnicast() && !addr.IsPrivate() && !slices.ContainsFunc(internal, func(p netip.Prefix) bool { return p.Contains(addr) })
 }

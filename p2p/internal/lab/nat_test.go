@@ -95,7 +95,7 @@ func TestAPeerWhoseAddressChangesPlaysOn(t *testing.T) {
 	}
 }
 
-// A relay refuses each private address, and pion's checks stand still for a round trip each time.
+// If the relay were asked about each private address, pion's checks would stand still for seconds.
 func TestPeersWithManyPrivateAddressesConnect(t *testing.T) {
 	t.Parallel()
 	for name, kind := range map[string]nat{"directly": ordinary, "through the relay": symmetric} {
@@ -106,7 +106,7 @@ func TestPeersWithManyPrivateAddressesConnect(t *testing.T) {
 			var peers []*peer
 			for i := range 2 {
 				h := n.home(kind)
-				h.sh("for n in 1 2 3 4 5 6; do ip addr add 172.2$n.%d.1/24 dev lan; done", i)
+				h.sh("for n in 0 1 2 3 4 5 6 7 8 9; do ip addr add 172.2$n.%d.1/24 dev lan; done", i)
 				peers = append(peers, h.play(job))
 			}
 			peers[0].advance(30)

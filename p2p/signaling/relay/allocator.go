@@ -11,6 +11,8 @@ import (
 
 	"github.com/pion/turn/v5"
 	"golang.org/x/time/rate"
+
+	"github.com/framelock-go/framelock/p2p/internal/address"
 )
 
 // maxTargets bounds one allocation's permissions and channels. A peer takes 64 candidates from
@@ -44,7 +46,7 @@ func (a *allocator) permit(client net.Addr, ip net.IP) bool {
 	addr = addr.Unmap()
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	return a.targets[client.String()] < maxTargets && (isPublic(addr) || addr == a.config.PublicIP || within(a.config.Allow, addr))
+	return a.targets[client.String()] < maxTargets && (address.IsPublic(addr) || addr == a.config.PublicIP || within(a.config.Allow, addr))
 }
 
 // events counts each client's permissions and channels, of which pion would hold any number.

@@ -7,6 +7,8 @@ import (
 	"net"
 	"net/netip"
 	"slices"
+
+	"github.com/framelock-go/framelock/p2p/internal/address"
 )
 
 // The values that zero limits stand for.
@@ -60,7 +62,7 @@ func firstAddress() netip.Addr {
 		if addr.Is4() {
 			rank += 2
 		}
-		if isPublic(addr) {
+		if address.IsPublic(addr) {
 			rank++
 		}
 		if addr.IsGlobalUnicast() && rank > bestRank {
@@ -68,20 +70,6 @@ func firstAddress() netip.Addr {
 		}
 	}
 	return best
-}
-
-// internal lists what netip takes for global, and yet leads inside: "this network", carriers' and
-// clouds' shared space, protocol assignments, benchmarks, reserved space, site-local addresses, and
-// the IPv6 prefixes that wrap an IPv4 address.
-var internal = []netip.Prefix{
-	netip.MustParsePrefix("0.0.0.0/8"), netip.MustParsePrefix("100.64.0.0/10"), netip.MustParsePrefix("192.0.0.0/24"),
-	netip.MustParsePrefix("198.18.0.0/15"), netip.MustParsePrefix("240.0.0.0/4"), netip.MustParsePrefix("fec0::/10"),
-	netip.MustParsePrefix("::/96"), netip.MustParsePrefix("64:ff9b::/32"), netip.MustParsePrefix("2001::/32"),
-	netip.MustParsePrefix("2002::/16"),
-}
-
-func isPublic(addr netip.Addr) bool {
-	return addr.IsGlobalUnicast() && !addr.IsPrivate() && !within(internal, addr)
 }
 
 func within(networks []netip.Prefix, addr netip.Addr) bool {
