@@ -19,13 +19,12 @@ import (
 	"github.com/framelock-go/framelock/p2p/internal/protocol"
 )
 
-// Config says which room to enter, and as what.
+// Config says which room to enter, and as what. It needs a URL, a Size, and exactly one of Room,
+// NewCode, Code and Quick.
 type Config struct {
 	URL string // the signaling server: ws, wss, http or https
 
-	// Exactly one of these four names the room.
-
-	Room    string // by name; whoever comes first makes it
+	Room    string // the room by its name; whoever comes first makes it
 	NewCode bool   // a new one, with a short code to pass to a friend: see [Enter] and [Room.Code]
 	Code    string // by its code, in either letter case; it must exist
 	Quick   string // with whoever else waits with this key, Size and Capacity

@@ -14,6 +14,7 @@ const (
 	keepAliveEvery = 15 * time.Second
 	keepAliveWait  = 10 * time.Second
 	probeWait      = 1500 * time.Millisecond // for the answer when there is cause to doubt the line
+	lastLook       = 200 * time.Millisecond  // a busy page may run its timers before its messages
 	stateEvery     = 100 * time.Millisecond  // so that a game may call Share on every frame
 	maxOutgoing    = 2048                    // messages; a hub answers 256 offers at once
 	maxIncoming    = 4 << 20                 // bytes of one message: a room of the greatest size
@@ -27,7 +28,8 @@ type line struct {
 	outgoing chan *protocol.Message
 	stale    chan struct{} // the state has changed
 	doubted  chan struct{}
-	heard    atomic.Int64 // counts the messages
+	heard    atomic.Int64  // counts the messages
+	dialTime time.Duration // how long it took to make, which shows how slow the way or this process is
 }
 
 func newLine(ctx context.Context, s *socket) *line {
@@ -103,14 +105,14 @@ func (l *line) watch() {
 		select {
 		case <-time.After(wait):
 			if !answerBy.IsZero() {
-				if l.heard.Load() == heard {
+				if l.heard.Load() == heard && (!sleep(l.ctx, lastLook) || l.heard.Load() == heard) {
 					return
 				}
 				answerBy = time.Time{}
 				continue
 			}
 		case <-l.doubted:
-			patience = probeWait
+			patience = min(max(probeWait, 2*l.dialTime), keepAliveWait)
 		case <-l.ctx.Done():
 			return
 		}

@@ -39,6 +39,7 @@ func (r *Room) connect(caller context.Context) (*line, error) {
 
 func (r *Room) dial(ctx context.Context) (_ *line, err error) {
 	hello, resume := r.greeting()
+	began := time.Now()
 	s, err := dialSocket(ctx, r.config.URL, hello.Subprotocols())
 	if err != nil {
 		return nil, err
@@ -62,6 +63,7 @@ func (r *Room) dial(ctx context.Context) (_ *line, err error) {
 	if w := message.Welcome; w == nil || w.Room.Check() != nil || w.Room.Member(w.Self) == nil {
 		return nil, fmt.Errorf("it does not speak %s", protocol.Version)
 	}
+	l.dialTime = time.Since(began)
 	return l, r.welcome(l, message.Welcome)
 }
 

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/coder/websocket"
+	"github.com/golang-jwt/jwt/v5"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -179,4 +180,14 @@ func TestATicketDecidesWhoMayEnter(t *testing.T) {
 		config.Ticket = sign(tickets, signaling.Ticket{Expires: later, Room: "final"})
 		nettest.Enter(t, config)
 	})
+}
+
+func TestTicketsWithNoSecretRefuseEverything(t *testing.T) {
+	forged, err := jwt.NewWithClaims(jwt.SigningMethodHS256, jwt.MapClaims{"exp": time.Now().Add(time.Hour).Unix()}).SignedString([]byte{})
+	require.NoError(t, err)
+	for _, tickets := range []*signaling.Tickets{{}, nil} {
+		_, err = tickets.Sign(signaling.Ticket{Expires: time.Now().Add(time.Hour)})
+		require.ErrorContains(t, err, "NewTickets")
+		require.ErrorContains(t, tickets.Admit(t.Context(), signaling.Request{Ticket: forged}), "NewTickets")
+	}
 }

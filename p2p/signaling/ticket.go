@@ -17,6 +17,8 @@ const minSecret = 16
 //
 // A ticket is a JWT signed with HS256, so a service in any language can make one. It needs the
 // claim "exp", and may have "room" and "watch", as in [Ticket].
+//
+// Make one with [NewTickets]. The zero value has no secret, and refuses everything.
 type Tickets struct{ secret []byte }
 
 // Ticket is what a signed ticket allows.
@@ -40,14 +42,28 @@ func NewTickets(secret string) (*Tickets, error) {
 	return &Tickets{secret: []byte(secret)}, nil
 }
 
+var errNoSecret = errors.New("signaling: these Tickets have no secret; make them with NewTickets")
+
+// key guards against the zero value, with whose empty secret anyone could sign.
+func (t *Tickets) key(*jwt.Token) (any, error) {
+	if t == nil || t.secret == nil {
+		return nil, errNoSecret
+	}
+	return t.secret, nil
+}
+
 // Sign returns the ticket as a string.
 func (t *Tickets) Sign(ticket Ticket) (string, error) {
 	if ticket.Expires.IsZero() {
 		return "", errors.New("signaling: a ticket needs a time at which it Expires")
 	}
+	key, err := t.key(nil)
+	if err != nil {
+		return "", err
+	}
 	claims := ticketClaims{Room: ticket.Room, Watch: ticket.Watch}
 	claims.ExpiresAt = jwt.NewNumericDate(ticket.Expires)
-	return jwt.NewWithClaims(jwt.SigningMethodHS256, claims).SignedString(t.secret)
+	return jwt.NewWithClaims(jwt.SigningMethodHS256, claims).SignedString(key)
 }
 
 // Admit lets in a client whose ticket allows what it asks for.
@@ -56,7 +72,7 @@ func (t *Tickets) Admit(_ context.Context, request Request) error {
 		return errors.New("this server needs a Ticket")
 	}
 	var claims ticketClaims
-	_, err := jwt.ParseWithClaims(request.Ticket, &claims, func(*jwt.Token) (any, error) { return t.secret, nil },
+	_, err := jwt.ParseWithClaims(request.Ticket, &claims, t.key,
 		jwt.WithValidMethods([]string{"HS256"}), jwt.WithExpirationRequired())
 	switch {
 	case err != nil:

@@ -92,7 +92,7 @@ func (h *host) browse(s site, job trial.Job) tab {
 			if err != nil {
 				return
 			}
-			assert.False(h.tb, message.IsException() || message.Type == chromedp.ConsoleError, "on the console: %v", message)
+			assert.False(h.tb, message.IsException() || (message.Type == chromedp.ConsoleError && message.Source != "network"), "on the console: %v", message)
 			t.hear(message.Text)
 		}
 	})
@@ -181,4 +181,18 @@ func TestChromiumPlaysASecondChromium(t *testing.T) {
 			agree(a.peer, b.peer)
 		})
 	}
+}
+
+func TestChromiumPlaysOnWhenItsAddressChanges(t *testing.T) {
+	t.Parallel()
+	n := newInternet(t, nearby)
+	s := n.public().site()
+	job, home := duel(s.server, "moving"), n.home(ordinary)
+	native := n.home(ordinary).play(job)
+	native.entered()
+	tab := home.browse(s, job)
+	native.advance(30)
+	n.renumber(home.router)
+	native.advance(90)
+	assert.Greater(t, agree(native, tab.peer)[0].Pause, time.Second, "the change never cut the link")
 }
