@@ -25,12 +25,12 @@ var _ match.Session[struct{}, struct{}] = (*Session[struct{}, struct{}])(nil)
 // Option changes how a session plays.
 type Option func(*mode) error
 
-// MaxDelay keeps the automatic delay within that many frames. On a link that needs more, the match
+// DelayLimit keeps the automatic delay within that many frames. On a link that needs more, the match
 // slows down instead.
-func MaxDelay(frames int) Option {
+func DelayLimit(frames int) Option {
 	return func(m *mode) error {
 		if frames < 0 || frames > match.MaxDelay {
-			return fmt.Errorf("lockstep: MaxDelay(%d) is out of range; it must be 0 to %d", frames, match.MaxDelay)
+			return fmt.Errorf("lockstep: DelayLimit(%d) is out of range; it must be 0 to %d", frames, match.MaxDelay)
 		}
 		m.most = frames
 		return nil

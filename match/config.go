@@ -8,7 +8,7 @@ import (
 
 // Config describes one match, as one peer sees it. Only Players is required.
 //
-// The fields from Players to Start must be equal at every peer, like the mode, Game.Name and the
+// The fields from Players to StartState must be equal at every peer, like the mode, Game.Name and the
 // layout of the game's types; else Update returns ErrMismatch. Those from Transport on are each
 // peer's own.
 type Config struct {
@@ -21,9 +21,9 @@ type Config struct {
 	Repair    Repair        // the zero value ends the match on a desync
 	HoldSeats time.Duration // how long a leaver's token can take its seats back; 0 means never
 
-	// Start, if set, is state 0 in place of what Init leaves: bytes from snapshot's Codec.Append.
+	// StartState, if set, is state 0 in place of what Init leaves: bytes from snapshot's Codec.Append.
 	// In a mesh it is equal at every player. Under an authority only the authority's counts.
-	Start []byte
+	StartState []byte
 
 	Transport    Transport      // nil: every player is local. Closing a session leaves it open
 	Choices      map[int]string // by local player: a character, a colour; told to all before the start

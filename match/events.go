@@ -73,14 +73,14 @@ type Effect struct {
 
 func (e Effect) String() string { return fmt.Sprintf("frame %d: effect %+v", e.Frame, e.Value) }
 
-// Cancelled means that a rollback took away the Effect with this frame and value. It comes before
+// Canceled means that a rollback took away the Effect with this frame and value. It comes before
 // the new effects of the same Update.
-type Cancelled struct {
+type Canceled struct {
 	Frame int64
 	Value any
 }
 
-func (e Cancelled) String() string { return fmt.Sprintf("frame %d: cancelled %+v", e.Frame, e.Value) }
+func (e Canceled) String() string { return fmt.Sprintf("frame %d: cancelled %+v", e.Frame, e.Value) }
 
 // Overruled means that the authority amended or refused a local player's input or command.
 type Overruled struct {

@@ -40,7 +40,7 @@ func (t *Tick[I]) Present(player int) bool {
 func (t *Tick[I]) Finish() { tick.Of(t).Finished = true }
 
 // Emit announces a sound, a spark or the like. The game gets one [Effect] for it, however often
-// the frame is stepped, and a [Cancelled] if a rollback takes it away. Two effects are the same if
+// the frame is stepped, and a [Canceled] if a rollback takes it away. Two effects are the same if
 // their frames and values are equal. The value must not share memory with the state.
 func (t *Tick[I]) Emit(value any) {
 	p := tick.Of(t)

@@ -77,7 +77,7 @@ func TestAReplayThatStartsFromASavedStateHoldsIt(t *testing.T) {
 	require.NoError(t, err)
 	saved := rig.World{Frame: 5000, Sum: 99, Trail: []uint16{1, 2, 3}}
 	game := rig.Rules{Frames: 5100}.Game()
-	file, hashes := recorded(t, game, match.Config{Start: codec.Append(nil, &saved)})
+	file, hashes := recorded(t, game, match.Config{StartState: codec.Append(nil, &saved)})
 
 	r := opened(t, game, file)
 	assert.Equal(t, codec.Hash(&saved), r.Hash())

@@ -229,7 +229,7 @@ func TestTheSyncTestPlaysRecordedAndScriptedInputs(t *testing.T) {
 		}
 	})
 	var file bytes.Buffer
-	require.NoError(t, playFarm(t, buggy, match.Config{Record: &file, Start: codec.Append(nil, &farm{Frame: 1000})}, func(*farm) {}))
+	require.NoError(t, playFarm(t, buggy, match.Config{Record: &file, StartState: codec.Append(nil, &farm{Frame: 1000})}, func(*farm) {}))
 	path := filepath.Join(t.TempDir(), "farm.replay")
 	require.NoError(t, os.WriteFile(path, file.Bytes(), 0o600))
 

@@ -78,7 +78,7 @@ func (t *terminal) progress(session match.Session[fight.World, fight.Pad]) strin
 // describe returns the line for an event, or "" for one that is too small or is reported at the end.
 func describe(event match.Event) string {
 	switch e := event.(type) {
-	case match.Started, match.Finished, match.Desync, match.Cancelled:
+	case match.Started, match.Finished, match.Desync, match.Canceled:
 		return ""
 	case match.Effect:
 		cue, _ := e.Value.(fight.Cue)

@@ -196,7 +196,7 @@ func TestAMatchGoesOnUnderAnotherHostFromAConfirmedState(t *testing.T) {
 		require.NoError(t, err)
 		frame, state := m.Peers[1].Session.Confirmed()
 		require.Positive(t, frame)
-		m.Peers, m.Config.Authority, m.Config.Start = nil, match.AuthorityAt(1), codec.Append(nil, state)
+		m.Peers, m.Config.Authority, m.Config.StartState = nil, match.AuthorityAt(1), codec.Append(nil, state)
 		m.AddAll()
 		m.Start()
 		finish(t, m, m.Peers...)

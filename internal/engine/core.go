@@ -150,7 +150,7 @@ func (c *core) checkAbsence(gap time.Duration) {
 func (c *core) emit(event match.Event) {
 	at := len(c.events)
 	switch event.(type) {
-	case match.Cancelled: // comes before what replaces it, so that it cannot cut the new sound off
+	case match.Canceled: // comes before what replaces it, so that it cannot cut the new sound off
 		if i := slices.IndexFunc(c.events, func(e match.Event) bool { _, effect := e.(match.Effect); return effect }); i >= 0 {
 			at = i
 		}

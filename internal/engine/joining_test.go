@@ -174,7 +174,7 @@ func TestPlayersNoticeNothingOfTheirWatchers(t *testing.T) {
 			assert.Zero(t, p.Session.Stats().Stalls)
 			assert.Len(t, slices.DeleteFunc(p.Events, func(e match.Event) bool {
 				_, effect := e.(match.Effect)
-				_, cancelled := e.(match.Cancelled)
+				_, cancelled := e.(match.Canceled)
 				return effect || cancelled
 			}), 2, "Started and Finished")
 		}

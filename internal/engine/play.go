@@ -202,10 +202,10 @@ func (c *core) announce(frame int64, items []inputlog.Item) {
 func (c *core) startOwn(setup match.Setup, members *roster.Roster) bool {
 	c.play = c.newPlay(setup, members, 0)
 	hash := c.game.Prepare(setup)
-	if c.cfg.Start != nil {
-		hash = hashOf(c.cfg.Start)
+	if c.cfg.StartState != nil {
+		hash = hashOf(c.cfg.StartState)
 	}
-	if err := c.start(check.First(hash), c.cfg.Start); err != nil {
+	if err := c.start(check.First(hash), c.cfg.StartState); err != nil {
 		c.end(fmt.Errorf("match: %w", err), wire.Goodbye{Reason: wire.Failed})
 	}
 	return c.started

@@ -33,8 +33,8 @@ func New[S, I any](rules *stepper.Rules[S, I], config match.Config, mode policy.
 	if err != nil {
 		return nil, err
 	}
-	if cfg.Start != nil && !rules.State.Valid(cfg.Start) {
-		return nil, errors.New("match: Config.Start is not a state of this game; make it with snapshot's Codec.Append")
+	if cfg.StartState != nil && !rules.State.Valid(cfg.StartState) {
+		return nil, errors.New("match: Config.StartState is not a state of this game; make it with snapshot's Codec.Append")
 	}
 	s := &Session[S, I]{rules: rules}
 	s.timeline = timeline.New(rules, inspector, s.core.emit)

@@ -44,7 +44,7 @@ type settings struct {
 func newSettings(config match.Config) (*settings, error) {
 	s := &settings{Config: config, token: roster.NewToken(config.Token)}
 	s.Players, s.Watchers, s.Sources = slices.Clone(s.Players), slices.Clone(s.Watchers), slices.Clone(s.Sources)
-	s.Start = slices.Clone(s.Start)
+	s.StartState = slices.Clone(s.StartState)
 	s.authority, s.star = s.Authority.Peer()
 	if err := s.checkRanges(); err != nil {
 		return nil, fmt.Errorf("match: %w", err)

@@ -20,20 +20,20 @@ func TestNewNamesWhatIsWrongWithAConfig(t *testing.T) {
 	network, err := simnet.New(1, simnet.Faults{})
 	require.NoError(t, err)
 	for want, change := range map[string]func(*match.Config){
-		"Config.Players is empty":        func(c *match.Config) { c.Players = nil },
-		"over the limit of 256":          func(c *match.Config) { c.Players = make([]match.Peer, 257) },
-		"-1 frames is negative":          func(c *match.Config) { c.InputDelay = match.FixedDelay(-1) },
-		"241 frames is over the limit":   func(c *match.Config) { c.InputDelay = match.FixedDelay(241) },
-		"Config.TickRate is -5":          func(c *match.Config) { c.TickRate = -5 },
-		"Config.HashEvery is 601":        func(c *match.Config) { c.HashEvery = 601 },
-		"Config.Timeout is negative":     func(c *match.Config) { c.Timeout = -1 },
-		"Config.WatchDelay is 16m40s":    func(c *match.Config) { c.WatchDelay = 1000 * second },
-		"Config.Choices names player 1":  func(c *match.Config) { c.Choices = map[int]string{1: "Ken"} },
-		"Config.Choices[0] is 2000":      func(c *match.Config) { c.Choices = map[int]string{0: strings.Repeat("x", 2000)} },
-		"peer 0, which is not in":        func(c *match.Config) { c.Players = []match.Peer{1, 2} },
-		"trusts peer 7":                  func(c *match.Config) { c.Repair = match.RepairFrom(7, 1) },
-		"peer 1 is in both":              func(c *match.Config) { c.Watchers = []match.Peer{1} },
-		"Config.Start is not a state of": func(c *match.Config) { c.Start = []byte{1} },
+		"Config.Players is empty":             func(c *match.Config) { c.Players = nil },
+		"over the limit of 256":               func(c *match.Config) { c.Players = make([]match.Peer, 257) },
+		"-1 frames is negative":               func(c *match.Config) { c.InputDelay = match.FixedDelay(-1) },
+		"241 frames is over the limit":        func(c *match.Config) { c.InputDelay = match.FixedDelay(241) },
+		"Config.TickRate is -5":               func(c *match.Config) { c.TickRate = -5 },
+		"Config.HashEvery is 601":             func(c *match.Config) { c.HashEvery = 601 },
+		"Config.Timeout is negative":          func(c *match.Config) { c.Timeout = -1 },
+		"Config.WatchDelay is 16m40s":         func(c *match.Config) { c.WatchDelay = 1000 * second },
+		"Config.Choices names player 1":       func(c *match.Config) { c.Choices = map[int]string{1: "Ken"} },
+		"Config.Choices[0] is 2000":           func(c *match.Config) { c.Choices = map[int]string{0: strings.Repeat("x", 2000)} },
+		"peer 0, which is not in":             func(c *match.Config) { c.Players = []match.Peer{1, 2} },
+		"trusts peer 7":                       func(c *match.Config) { c.Repair = match.RepairFrom(7, 1) },
+		"peer 1 is in both":                   func(c *match.Config) { c.Watchers = []match.Peer{1} },
+		"Config.StartState is not a state of": func(c *match.Config) { c.StartState = []byte{1} },
 	} {
 		config := match.Config{Transport: network.Transport(0), Players: []match.Peer{0, 1}}
 		change(&config)
@@ -62,26 +62,26 @@ func TestNewNamesWhatIsWrongWithAGame(t *testing.T) {
 	require.NoError(t, newError[struct{}, struct{}]())
 	_, err = rollback.New(rig.Rules{}.Game(), solo, rollback.Window(-1))
 	require.ErrorContains(t, err, "Window(-1)")
-	_, err = lockstep.New(rig.Rules{}.Game(), solo, lockstep.MaxDelay(-1))
-	require.ErrorContains(t, err, "MaxDelay(-1)")
+	_, err = lockstep.New(rig.Rules{}.Game(), solo, lockstep.DelayLimit(-1))
+	require.ErrorContains(t, err, "DelayLimit(-1)")
 }
 
 func TestUnequalSetUpsAreRefusedEverywhereAndToldWhich(t *testing.T) {
 	codec, err := snapshot.NewCodec[rig.World]()
 	require.NoError(t, err)
 	for want, change := range map[string]func(*rig.Peer){
-		"Game.Name":        func(p *rig.Peer) { p.Game.Name = "rig/2" },
-		"the mode":         func(p *rig.Peer) { p.Mode = rig.Lockstep },
-		"Game.Commands":    func(p *rig.Peer) { p.Game.Commands = []any{rig.Stop{}, rig.Order{}} },
-		"Config.TickRate":  func(p *rig.Peer) { p.Config.TickRate = 30 },
-		"Config.Seed":      func(p *rig.Peer) { p.Config.Seed = 0 },
-		"Config.Settings":  func(p *rig.Peer) { p.Config.Settings = strings.Repeat("stage ", 100) },
-		"Config.HashEvery": func(p *rig.Peer) { p.Config.HashEvery = 2 },
-		"Config.Repair":    func(p *rig.Peer) { p.Config.Repair = match.RepairFromMajority(1) },
-		"Config.HoldSeats": func(p *rig.Peer) { p.Config.HoldSeats = second },
-		"Config.Authority": func(p *rig.Peer) { p.Config.Authority = match.AuthorityAt(1) },
-		"Config.Players":   func(p *rig.Peer) { p.Config.Players[0], p.Config.Players[1] = 1, 0 },
-		"Config.Start":     func(p *rig.Peer) { p.Config.Start = codec.Append(nil, &rig.World{}) },
+		"Game.Name":         func(p *rig.Peer) { p.Game.Name = "rig/2" },
+		"the mode":          func(p *rig.Peer) { p.Mode = rig.Lockstep },
+		"Game.Commands":     func(p *rig.Peer) { p.Game.Commands = []any{rig.Stop{}, rig.Order{}} },
+		"Config.TickRate":   func(p *rig.Peer) { p.Config.TickRate = 30 },
+		"Config.Seed":       func(p *rig.Peer) { p.Config.Seed = 0 },
+		"Config.Settings":   func(p *rig.Peer) { p.Config.Settings = strings.Repeat("stage ", 100) },
+		"Config.HashEvery":  func(p *rig.Peer) { p.Config.HashEvery = 2 },
+		"Config.Repair":     func(p *rig.Peer) { p.Config.Repair = match.RepairFromMajority(1) },
+		"Config.HoldSeats":  func(p *rig.Peer) { p.Config.HoldSeats = second },
+		"Config.Authority":  func(p *rig.Peer) { p.Config.Authority = match.AuthorityAt(1) },
+		"Config.Players":    func(p *rig.Peer) { p.Config.Players[0], p.Config.Players[1] = 1, 0 },
+		"Config.StartState": func(p *rig.Peer) { p.Config.StartState = codec.Append(nil, &rig.World{}) },
 	} {
 		for seed := range uint64(10) {
 			m := rig.New(t, seed, rig.Rollback, 2+int(seed%2), link(80*ms, 0.2))

@@ -42,8 +42,8 @@ func newTerms(cfg *settings, s *schema) terms {
 	if trusted, named := cfg.Repair.Trusted(); named {
 		repair += fmt.Sprintf(" from peer %d", trusted)
 	}
-	if cfg.Start != nil {
-		start = digest(cfg.Start)
+	if cfg.StartState != nil {
+		start = digest(cfg.StartState)
 	}
 	t := terms{watcher: cfg.watcher, start: start, players: cfg.Players, claim: cfg.claim, values: [...]string{
 		s.name, s.mode, s.state.Layout().String(), s.input.Layout().String(), strings.Join(commands, ", "),
@@ -107,7 +107,7 @@ func (c *core) mismatch(r *remote, founder bool) string {
 	case !slices.Equal(ours.players, theirs.players):
 		return differs("Config.Players", ours.players, theirs.players)
 	case !c.cfg.star && ours.start != theirs.start:
-		return differs("Config.Start", ours.start, theirs.start)
+		return differs("Config.StartState", ours.start, theirs.start)
 	case !slices.Equal(theirs.claim.Seats, seatsAt(ours.players, r.Peer)):
 		return fmt.Sprintf("peer %d claims other players than Config.Players gives it", r.Peer)
 	}

@@ -121,7 +121,7 @@ func (p *Peer) check(events []match.Event, steps int) {
 		case match.Effect:
 			p.sounding[e]++
 			effects = true
-		case match.Cancelled:
+		case match.Canceled:
 			p.must(!effects, "an effect was cancelled after a new one was told")
 			p.sounding[match.Effect(e)]--
 			p.must(p.sounding[match.Effect(e)] == 0, "an effect was cancelled that was not sounding")
@@ -139,7 +139,7 @@ func (p *Peer) check(events []match.Event, steps int) {
 	}
 	p.must(len(p.changes) == 0 || p.repaired, "a Left or a Joined does not show in Step")
 	p.repaired = p.repaired && len(p.changes) > 0
-	p.must(state.Frame == confirmed || p.Config.Start != nil, "Confirmed gave the state of another frame")
+	p.must(state.Frame == confirmed || p.Config.StartState != nil, "Confirmed gave the state of another frame")
 	p.must(p.Tamper != nil || state.Sum == p.offline.Sum, "the confirmed state differs from an offline run of the confirmed log")
 	p.must(p.Session.Frame()-confirmed <= int64(max(p.Window, 32)), "prediction ran past the window")
 }

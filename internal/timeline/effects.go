@@ -54,7 +54,7 @@ func (e *effects) confirm(frame int64) {
 	for _, old := range e.pending {
 		switch {
 		case old.doubted && !old.Confirmed:
-			e.emit(match.Cancelled{Frame: old.frame, Value: old.Value})
+			e.emit(match.Canceled{Frame: old.frame, Value: old.Value})
 		case old.doubted:
 		case old.frame >= frame:
 			kept = append(kept, old)

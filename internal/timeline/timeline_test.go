@@ -107,7 +107,7 @@ func TestAHitThatMovesIsCancelledAndPlaysLate(t *testing.T) {
 	s.update(0)
 	s.Rewind(0)
 	s.play(hit, 0, 0)
-	assert.Equal(t, []match.Event{match.Effect{Frame: 0, Value: hitSound}, match.Cancelled{Frame: 1, Value: hitSound}}, s.update(1))
+	assert.Equal(t, []match.Event{match.Effect{Frame: 0, Value: hitSound}, match.Canceled{Frame: 1, Value: hitSound}}, s.update(1))
 }
 
 func TestAKnockOutWaitsToBeConfirmedAndIsNeverCancelled(t *testing.T) {
@@ -200,7 +200,7 @@ func TestStatesHashesAndEffectsFollowTheInputsThroughAnyRollbacks(t *testing.T) 
 				switch e := event.(type) {
 				case match.Effect:
 					played.add(e.Frame, e.Value, 1)
-				case match.Cancelled:
+				case match.Canceled:
 					played.add(e.Frame, e.Value, -1)
 				}
 			}

@@ -40,7 +40,7 @@ func TestAHitPlaysOncePlaysLateOrIsCancelled(t *testing.T) {
 				if cue := e.Value.(fight.Cue); cue.Kind == fight.Hit || cue.Kind == fight.Blocked {
 					heard = append(heard, fmt.Sprintf("%d: %s on %d, late: %t", e.Frame, cue.Kind, cue.Player, e.Frame < s.Frame()-1))
 				}
-			case match.Cancelled:
+			case match.Canceled:
 				heard = append(heard, fmt.Sprintf("%d: %s cancelled", e.Frame, e.Value.(fight.Cue).Kind))
 			}
 		}
@@ -75,7 +75,7 @@ func TestWhatIsHeardAndNotCancelledIsWhatHappened(t *testing.T) {
 				assert.False(t, heard[e], "heard twice: %v", e)
 				assert.False(t, e.Value.(fight.Cue).Kind == fight.KnockOut && e.Frame >= confirmed, "heard too soon: %v", e)
 				heard[e] = true
-			case match.Cancelled:
+			case match.Canceled:
 				assert.True(t, heard[match.Effect(e)], "never heard: %v", e)
 				delete(heard, match.Effect(e))
 				cancelled++

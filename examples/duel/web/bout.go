@@ -65,7 +65,7 @@ func (b *bout) hear(event match.Event, cues []cue) []cue {
 	switch e := event.(type) {
 	case match.Effect:
 		return append(cues, cue{e.Value.(fight.Cue), e.Frame, false})
-	case match.Cancelled:
+	case match.Canceled:
 		return append(cues, cue{e.Value.(fight.Cue), e.Frame, true})
 	case match.Started, match.Back:
 		b.status = status{Kind: "playing"}

@@ -56,7 +56,7 @@ func (s *seat) take(transport match.Transport, people []match.Peer, w wishes, hu
 	}
 	game := battle.Game
 	game.Step = s.step
-	session, err := lockstep.New(game, config, lockstep.MaxDelay(battle.TickRate/2)) // a slower battle is better than later orders
+	session, err := lockstep.New(game, config, lockstep.DelayLimit(battle.TickRate/2)) // a slower battle is better than later orders
 	if err != nil {
 		return err
 	}
