@@ -212,3 +212,12 @@ func TestTheFinishWaitsForAClientWhoseDelayIsLongerThanTheTimeout(t *testing.T) 
 	m.End(30 * second)
 	m.Agree(m.Peers...)
 }
+
+func TestAClientThatAwaitsARepairFromALostHostEnds(t *testing.T) {
+	m := playing(t, rig.Lockstep, 2, link(200*ms, 0), func(m *rig.Match) { hosted(m); m.Config.Repair = match.RepairFromMajority(1) })
+	tamper(m.Peers[1], 100, func(w *rig.World) { w.Sum++ })
+	m.Await(5*second, "the hash", func() bool { return m.Peers[2].Confirmed >= 104 })
+	m.Peers[2].Crash()
+	m.End(60 * second)
+	require.ErrorIs(t, m.Peers[1].Err, match.ErrAuthorityLost)
+}

@@ -62,7 +62,9 @@ func (f *follower) take(r *remote, kind link.Kind, payload []byte) courier.Outco
 	case !f.welcomed:
 		return malformed
 	case kind == msgCheck:
-		r.hashes.Hear(f.play.log.End(), reader.Uint32())
+		if short := reader.Uint32(); reader.Done() {
+			r.hashes.Hear(f.play.log.End(), short)
+		}
 	case kind == msgOver:
 		f.over = true
 	case f.admitted() || !f.started && kind >= msgTestimony:

@@ -133,7 +133,7 @@ func (m *mesh) take(r *remote, kind link.Kind, payload []byte) courier.Outcome {
 			m.grant(peer, wait)
 		}
 	case msgLast:
-		if frame, round, short := reader.Frame(), reader.Byte(), reader.Uint32(); round == r.hashes.Round {
+		if frame, round, short := reader.Frame(), reader.Byte(), reader.Uint32(); round == r.hashes.Round && reader.Done() {
 			r.hashes.Hear(frame, short)
 		}
 	default:

@@ -139,7 +139,9 @@ func (c *core) decide(q *inquiry) {
 		if r.guest != nil {
 			agreed = f.frame - 1
 		}
-		r.hashes.NextRound(agreed, !equals && r.guest == nil)
+		// A source's hashes stand through a repair. Those of one that has gone could start a
+		// diagnosis again and again.
+		r.hashes.NextRound(agreed, !equals && r.guest == nil && (!r.Closed() || f.found && f.evidence() != nil))
 		r.party, r.getting = party{}, nil
 	}
 }
