@@ -10,6 +10,7 @@ import (
 
 	"github.com/pion/stun/v4"
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/framelock-go/framelock/match"
 )
@@ -81,7 +82,7 @@ func TestThePickerLeavesARelayForADirectPathAndNeverTheReverse(t *testing.T) {
 func TestOnlyAPublicRelayIsSparedQuestionsAboutPrivateAddresses(t *testing.T) {
 	ask := func(method stun.Method, relay, peer string) bool {
 		message := stun.MustBuild(stun.TransactionID, stun.NewType(method, stun.ClassRequest))
-		assert.NoError(t, stun.XORMappedAddress{IP: net.ParseIP(peer)}.AddToAs(message, stun.AttrXORPeerAddress))
+		require.NoError(t, stun.XORMappedAddress{IP: net.ParseIP(peer)}.AddToAs(message, stun.AttrXORPeerAddress))
 		return futile(message.Raw, &net.UDPAddr{IP: net.ParseIP(relay)})
 	}
 	assert.True(t, ask(stun.MethodCreatePermission, "203.0.113.1", "192.168.1.2"))

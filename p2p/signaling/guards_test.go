@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/netip"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -73,19 +74,11 @@ func TestAMessageMayBeAsLargeAsTheLimitAndNoLarger(t *testing.T) {
 func TestAClientThatSendsTooFastIsCutOffAlone(t *testing.T) {
 	limited(t, signaling.Config{Limits: signaling.Limits{MessageRate: 1}}, func(t *testing.T, service *nettest.Service) {
 		ctx, calm := nettest.Context(t), enter(t, service.URL, "room")
+		var pinging sync.WaitGroup
+		defer pinging.Wait()
 		for _, send := range []func(*nettest.Client){
 			func(c *nettest.Client) { _ = c.Say(ctx, protocol.Message{Ping: true}) },
-			func(c *nettest.Client) {
-				brief, cancel := context.WithCancel(ctx)
-				pinged := make(chan error)
-				go func() { pinged <- c.Ping(brief) }() // the WebSocket's own, which waits for its answer
-				select {
-				case <-pinged:
-				case <-time.After(100 * time.Millisecond):
-					defer func() { <-pinged }()
-				}
-				cancel()
-			},
+			func(c *nettest.Client) { pinging.Go(func() { _ = c.Ping(ctx) }) }, // the WebSocket's own
 		} {
 			hasty, ended := enter(t, service.URL, "room"), make(chan error, 1)
 			go func() { ended <- hasty.Refusal(ctx) }()
