@@ -25,10 +25,12 @@ func (r *Room) connect(caller context.Context) (*line, error) {
 	ctx, cancel := context.WithTimeout(caller, r.config.ConnectTimeout)
 	defer cancel()
 	l, err := r.dial(ctx)
-	if _, refused := errors.AsType[*protocol.Refusal](err); err == nil || refused {
-		return l, err
-	}
+	refusal, refused := errors.AsType[*protocol.Refusal](err)
 	switch {
+	case refused && refusal.Reason == protocol.Unavailable:
+		return nil, fmt.Errorf("%w at %s: %w", ErrNoServer, r.config.URL, err)
+	case err == nil || refused:
+		return l, err
 	case caller.Err() != nil:
 		return nil, fmt.Errorf("%w: the signaling server at %s has not answered", caller.Err(), r.config.URL)
 	case ctx.Err() != nil:

@@ -1,6 +1,7 @@
 package nettest
 
 import (
+	"log/slog"
 	"net/http"
 	"net/http/httptest"
 	"sync"
@@ -49,6 +50,7 @@ func Serve(t testing.TB, config signaling.Config) *Service { return Backend{}.Se
 // Serve runs a service until the test ends.
 func (b Backend) Serve(t testing.TB, config signaling.Config) *Service {
 	s := &Service{t: t, backend: b, config: config}
+	s.config.Logger = slog.New(slog.NewTextHandler(t.Output(), nil))
 	if b.Redis {
 		s.Redis = StartRedis(t)
 		store, err := redisstore.Open(s.Redis.URL)
