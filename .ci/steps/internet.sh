@@ -3,5 +3,4 @@
 # network namespaces or on loopback. Then it prints the time from Join to frame 0. It needs root.
 set -euo pipefail
 bash .ci/apt chromium iproute2 nftables redis-server
-go test -tags slow -count 1 -parallel 8 ./p2p/internal/lab
-go test -tags slow -run - -bench JoinToFrame0/direct -benchtime 3x ./p2p/internal/lab | grep '^Benchmark'
+go test -tags slow -count 1 -parallel 8 -bench JoinToFrame0/direct -benchtime 3x ./p2p/internal/lab
