@@ -65,23 +65,26 @@ type Config struct {
 	Logger *slog.Logger // optional
 }
 
-// ICEServer is a STUN or TURN server: its URLs, such as "turn:example.com:3478?transport=udp",
-// and for TURN a Username and a Credential.
-type ICEServer = protocol.ICEServer
+// ICEServer is a STUN or TURN server, as a browser's RTCIceServer describes it.
+type ICEServer struct {
+	URLs       []string // such as "turn:example.com:3478?transport=udp"
+	Username   string   // for TURN
+	Credential string   // for TURN
+}
 
 // Role is what a peer does in a room.
 type Role int
 
 const (
 	// Player counts towards Size, or comes late and takes a place up to Capacity.
-	Player = Role(protocol.Player)
+	Player Role = iota
 	// Watcher counts towards neither, and may come at any time. It is linked to a peer when one of
 	// the two sends to the other.
-	Watcher = Role(protocol.Watcher)
+	Watcher
 	// Hub is a player that makes the room a star: the other players connect to it alone.
-	Hub = Role(protocol.Hub)
+	Hub
 	// HeadlessHub is a hub that does not play, and does not count towards Size.
-	HeadlessHub = Role(protocol.HeadlessHub)
+	HeadlessHub
 )
 
 func (r Role) String() string {

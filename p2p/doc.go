@@ -12,5 +12,5 @@
 //
 // In a browser (GOOS=js GOARCH=wasm) the API is the same. Join, Wait, Ready and Close wait for the
 // browser, so call them from a goroutine and not from a js.Func callback. A hidden tab gets no
-// frame callback and few timers: see [Room.Arrived].
+// frame callback and few timers: see [Room.Readable].
 package p2p

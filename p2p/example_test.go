@@ -48,7 +48,7 @@ func run(room *p2p.Room, config match.Config) (match.Finished, error) {
 	for {
 		select {
 		case <-ticker.C:
-		case <-room.Arrived(): // a hidden tab gets packets on time, and timers once a second
+		case <-room.Readable(): // a hidden tab gets packets on time, and timers once a second
 		}
 		events, err := session.Update(time.Now(), readPad)
 		if err != nil {

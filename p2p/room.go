@@ -35,7 +35,7 @@ type Room struct {
 	serverErr  error
 	view       protocol.Room
 	self       match.Peer
-	servers    []ICEServer
+	servers    []protocol.ICEServer
 	state      protocol.State // what the server should know of this peer
 
 	// The peers' side.
@@ -73,6 +73,7 @@ func (r *Room) Self() match.Peer {
 
 // Peers returns the first Size peers, in the same order everywhere and for the room's whole life.
 // They are numbered from 0. Watchers, late players and a headless hub are in [Room.Members].
+// One who has left stays here, so take a rematch's players from [Room.Ready].
 func (r *Room) Peers() []match.Peer {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -125,10 +126,10 @@ func (r *Room) Receive(buf []byte) (n int, from match.Peer, err error) {
 	return n, from, nil
 }
 
-// Arrived returns a channel that has a value after a packet has arrived, or the room has ended.
+// Readable returns a channel that has a value after a packet has arrived, or the room has ended.
 // A loop that selects on it beside its ticker keeps playing in a hidden tab, whose timers the
 // browser slows to one a second. It is always the same channel, for one receiver.
-func (r *Room) Arrived() <-chan struct{} { return r.inbox.arrived }
+func (r *Room) Readable() <-chan struct{} { return r.inbox.arrived }
 
 // Close leaves the room. It first gives the packets already sent, such as a session's goodbye, up
 // to half a second to arrive.
@@ -161,13 +162,16 @@ func (r *Room) fail(err error) {
 
 func (r *Room) me() protocol.Member { return protocol.Member{Peer: r.self, Role: r.hello.Role} }
 
-func (r *Room) iceServers() []ICEServer {
+func (r *Room) iceServers() (servers []ICEServer) {
 	if r.config.ICEServers != nil {
 		return r.config.ICEServers
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return r.servers
+	for _, server := range r.servers {
+		servers = append(servers, ICEServer(server))
+	}
+	return servers
 }
 
 // notify leaves a value in a channel of capacity 1, unless one is there.

@@ -185,11 +185,14 @@ func (c *client) takeControlFrame() bool {
 	return refusal == nil
 }
 
-func (c *client) iceServers() []ICEServer {
+func (c *client) iceServers() (servers []protocol.ICEServer) {
 	if c.server.config.ICEServers == nil {
 		return nil
 	}
-	return c.server.config.ICEServers(c.request)
+	for _, server := range c.server.config.ICEServers(c.request) {
+		servers = append(servers, protocol.ICEServer(server))
+	}
+	return servers
 }
 
 func (c *client) send(message protocol.Message) { c.sendEncoded(protocol.Encode(message)) }

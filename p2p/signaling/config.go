@@ -8,8 +8,6 @@ import (
 	"net/netip"
 	"path"
 	"time"
-
-	"github.com/framelock-go/framelock/p2p/internal/protocol"
 )
 
 // Config describes a [Server]. The zero value keeps rooms in memory, admits everyone and names no
@@ -36,8 +34,12 @@ type Config struct {
 	Logger *slog.Logger // optional
 }
 
-// ICEServer is a STUN or TURN server: its URLs, and for TURN a Username and a Credential.
-type ICEServer = protocol.ICEServer
+// ICEServer is a STUN or TURN server, as a browser's RTCIceServer describes it.
+type ICEServer struct {
+	URLs       []string // such as "turn:example.com:3478?transport=udp"
+	Username   string   // for TURN
+	Credential string   // for TURN
+}
 
 // Request describes a client that asks to enter.
 type Request struct {

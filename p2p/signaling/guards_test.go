@@ -163,7 +163,7 @@ func TestATicketDecidesWhoMayEnter(t *testing.T) {
 			"signature is invalid":   sign(others, signaling.Ticket{Expires: later}),
 			"method none is invalid": base64.RawURLEncoding.EncodeToString([]byte(`{"alg":"none"}`)) + "." + claims + ".",
 			`for the room "heat"`:    sign(tickets, signaling.Ticket{Expires: later, Room: "heat"}),
-			"for a watcher":          sign(tickets, signaling.Ticket{Expires: later, Watch: true}),
+			"for a watcher":          sign(tickets, signaling.Ticket{Expires: later, Watcher: true}),
 		} {
 			config.Ticket = ticket
 			err := nettest.Refused(t, config)

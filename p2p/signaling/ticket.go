@@ -16,7 +16,7 @@ const minSecret = 16
 // game puts it in p2p.Config.Ticket, and the server has [Tickets.Admit] as its Config.Admit.
 //
 // A ticket is a JWT signed with HS256, so a service in any language can make one. It needs the
-// claim "exp", and may have "room" and "watch", as in [Ticket].
+// claim "exp", and may have "room" and "watcher", as in [Ticket].
 //
 // Make one with [NewTickets]. The zero value has no secret, and refuses everything.
 type Tickets struct{ secret []byte }
@@ -25,13 +25,13 @@ type Tickets struct{ secret []byte }
 type Ticket struct {
 	Expires time.Time // it is checked on each reconnection too, so let it outlast the match
 	Room    string    // if set, only the room with this name, code or quick match key
-	Watch   bool      // only as a watcher
+	Watcher bool      // only as a watcher
 }
 
 type ticketClaims struct {
 	jwt.RegisteredClaims
-	Room  string `json:"room,omitempty"`
-	Watch bool   `json:"watch,omitempty"`
+	Room    string `json:"room,omitempty"`
+	Watcher bool   `json:"watcher,omitempty"`
 }
 
 // NewTickets takes the secret that the signer and the server share, of 16 bytes or more.
@@ -61,7 +61,7 @@ func (t *Tickets) Sign(ticket Ticket) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	claims := ticketClaims{Room: ticket.Room, Watch: ticket.Watch}
+	claims := ticketClaims{Room: ticket.Room, Watcher: ticket.Watcher}
 	claims.ExpiresAt = jwt.NewNumericDate(ticket.Expires)
 	return jwt.NewWithClaims(jwt.SigningMethodHS256, claims).SignedString(key)
 }
@@ -79,7 +79,7 @@ func (t *Tickets) Admit(_ context.Context, request Request) error {
 		return fmt.Errorf("the ticket is not valid: %w", err)
 	case claims.Room != "" && claims.Room != cmp.Or(request.Room, request.Quick, request.Code):
 		return fmt.Errorf("the ticket is for the room %q", claims.Room)
-	case claims.Watch && !request.Watcher:
+	case claims.Watcher && !request.Watcher:
 		return errors.New("the ticket is for a watcher")
 	}
 	return nil

@@ -80,7 +80,7 @@ func Deliver(t testing.TB, from, to *p2p.Room, text string) {
 	for {
 		require.NoError(t, from.Send(to.Self(), []byte(text)))
 		select {
-		case <-to.Arrived():
+		case <-to.Readable():
 		case <-time.After(20 * time.Millisecond):
 		case <-ctx.Done():
 			require.FailNow(t, "a packet never arrived", "%q from %d to %d", text, from.Self(), to.Self())

@@ -13,7 +13,7 @@ import (
 // Role is what a member does in a room.
 type Role int
 
-// The roles.
+// The roles, in the order of p2p.Role.
 const (
 	Player Role = iota
 	Watcher

@@ -62,7 +62,7 @@ func (p Player) Play(ctx context.Context) (match.Finished, error) {
 		}
 		select {
 		case <-p.Wake:
-		case <-p.Room.Arrived():
+		case <-p.Room.Readable():
 		case <-ctx.Done():
 			return match.Finished{}, fmt.Errorf("at frame %d: %w", session.Frame(), ctx.Err())
 		}
