@@ -171,8 +171,10 @@ func (c *core) testify(q *inquiry) bool {
 		return false
 	}
 	from := p.agreed
-	if first.guest != nil {
-		from = first.hashes.Matched
+	if g := first.guest; g != nil {
+		if from = first.hashes.Matched; g.resumes {
+			from -= maxLead // it may have brought a difference that its last source never saw
+		}
 	}
 	q.mine = p.ledger.Testify(c.cfg.self, q.upset, from, c.known(first))
 	for _, r := range q.parties {

@@ -1,4 +1,4 @@
-//go:build !js
+//go:build slow && !js
 
 // Package browsertest plays an example's page in headless Chromium, with real keys and a real mouse.
 // Any error on a tab's console fails the test.
