@@ -82,3 +82,11 @@ func TestAWriterPassesOnItsDestinationsError(t *testing.T) {
 type failsToClose struct{ io.Writer }
 
 func (failsToClose) Close() error { return errFull }
+
+func TestAWriterThatWasNotMadeIsAnError(t *testing.T) {
+	for _, w := range []*replay.Writer{nil, {}} {
+		_, err := w.Write([]byte{1})
+		require.ErrorContains(t, err, "not from Create or NewWriter")
+		require.ErrorContains(t, w.Close(), "not from Create or NewWriter")
+	}
+}
