@@ -153,7 +153,12 @@ func TestPageLetsAFingerLeadAnArmyAgainstBots(t *testing.T) {
 	p.Shoot("skirmish-menu")
 	p.Click("Play the bots")
 	p.Wait("!orders.disabled")
-	p.touch(place{1, 1}, place{20, 49})
+	// Chromium aims a touch by its last drawn frame, which on a busy machine can be the menu's.
+	for try := 0; try < 20 && !browsertest.Eval[bool](p.Tab, "page.units().some(u => u.selected)"); try++ {
+		p.Drawn()
+		p.touch(place{1, 1}, place{20, 49})
+		p.Drawn()
+	}
 	p.WaitText("30 selected")
 	p.Click("Attack-move")
 	p.touch(browsertest.Eval[place](p.Tab, "page.report.Scene.Field.Hill.Center"))

@@ -99,8 +99,28 @@ func (tab *Tab) WaitText(text string) {
 func (tab *Tab) Click(label string) {
 	tab.t.Helper()
 	button := fmt.Sprintf("[...document.querySelectorAll('button')].find(b => b.textContent === %q && b.offsetParent && !b.disabled)", label)
-	tab.Wait(button)
-	tab.Do(chromedp.Click(chromedp.JSPath(button)))
+	// A page may replace or move a button under the pointer, and then a player presses again.
+	for range 20 {
+		tab.Wait(button)
+		at := Eval[[]float64](tab, `{
+			const button = `+button+`;
+			window.pressed = false;
+			addEventListener("click", (event) => (window.pressed = event.target.textContent === button?.textContent), {capture: true, once: true});
+			button?.scrollIntoView({block: "nearest"});
+			const box = button?.getBoundingClientRect();
+			box ? [box.x + box.width / 2, box.y + box.height / 2] : [];
+		}`)
+		if len(at) == 0 {
+			continue
+		}
+		tab.Do(chromedp.MouseEvent("mousePressed", at[0], at[1], chromedp.ButtonLeft, chromedp.ClickCount(1)),
+			chromedp.MouseEvent("mouseReleased", at[0], at[1], chromedp.ButtonLeft, chromedp.ClickCount(1)))
+		if Eval[bool](tab, "window.pressed !== false") {
+			return
+		}
+		tab.Drawn()
+	}
+	tab.t.Fatalf("the button %q cannot be pressed", label)
 }
 
 // Download presses a button that saves a file, and returns the file's path once it is whole.
@@ -164,13 +184,20 @@ func (tab *Tab) Shoot(name string) {
 	require.LessOrEqual(tab.t, Eval[int](tab, "document.documentElement.scrollWidth"), 390, "%s is wider than a phone", name)
 	tab.save(name + "-phone.png")
 	tab.Do(desktop)
+	tab.Drawn() // until then, the page and the browser's hit test may still have the phone's layout
+}
+
+// Drawn returns once the page has drawn a whole frame.
+func (tab *Tab) Drawn() {
+	tab.t.Helper()
+	Eval[bool](tab, "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(() => done(true))))")
 }
 
 func (tab *Tab) save(name string) {
 	if *shots == "" {
 		return
 	}
-	Eval[bool](tab, "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(() => done(true))))")
+	tab.Drawn()
 	require.NoError(tab.t, os.MkdirAll(*shots, 0o755))
 	require.NoError(tab.t, os.WriteFile(filepath.Join(*shots, name), run(tab, chromedp.CaptureScreenshot()), 0o644))
 }
