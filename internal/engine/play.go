@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/framelock-go/framelock/internal/check"
+	"github.com/framelock-go/framelock/internal/digest"
 	"github.com/framelock-go/framelock/internal/inputlog"
 	"github.com/framelock-go/framelock/internal/roster"
 	"github.com/framelock-go/framelock/internal/wire"
@@ -203,7 +204,7 @@ func (c *core) startOwn(setup match.Setup, members *roster.Roster) bool {
 	c.play = c.newPlay(setup, members, 0)
 	hash := c.game.Prepare(setup)
 	if c.cfg.StartState != nil {
-		hash = hashOf(c.cfg.StartState)
+		hash = digest.Sum(c.cfg.StartState)
 	}
 	if err := c.start(check.First(hash), c.cfg.StartState); err != nil {
 		c.end(fmt.Errorf("match: %w", err), wire.Goodbye{Reason: wire.Failed})

@@ -3,6 +3,7 @@ package engine
 import (
 	"time"
 
+	"github.com/framelock-go/framelock/internal/digest"
 	"github.com/framelock-go/framelock/internal/record"
 	"github.com/framelock-go/framelock/internal/transfer"
 	"github.com/framelock-go/framelock/match"
@@ -95,7 +96,7 @@ func (c *core) endRecording() {
 		return
 	}
 	c.recordKeyFrameAt(c.play.confirmed()) // so that the result can be read without the game
-	r.writer.End(c.finished, hashOf(c.game.Bytes(r.state[:0], r.frame)))
+	r.writer.End(c.finished, digest.Sum(c.game.Bytes(r.state[:0], r.frame)))
 	c.checkRecording()
 	r.writer = nil
 }

@@ -6,8 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"lukechampine.com/blake3"
-
+	"github.com/framelock-go/framelock/internal/digest"
 	"github.com/framelock-go/framelock/internal/roster"
 	"github.com/framelock-go/framelock/internal/wire"
 	"github.com/framelock-go/framelock/match"
@@ -43,7 +42,7 @@ func newTerms(cfg *settings, s *schema) terms {
 		repair += fmt.Sprintf(" from peer %d", trusted)
 	}
 	if cfg.StartState != nil {
-		start = digest(cfg.StartState)
+		start = shortHash(cfg.StartState)
 	}
 	t := terms{watcher: cfg.watcher, start: start, players: cfg.Players, claim: cfg.claim, values: [...]string{
 		s.name, s.mode, s.state.Layout().String(), s.input.Layout().String(), strings.Join(commands, ", "),
@@ -52,14 +51,14 @@ func newTerms(cfg *settings, s *schema) terms {
 	}}
 	for i, value := range t.values {
 		if len(value) > 80 {
-			t.values[i] = value[:48] + "..." + digest([]byte(value))
+			t.values[i] = value[:48] + "..." + shortHash([]byte(value))
 		}
 	}
 	return t
 }
 
-func digest(data []byte) string {
-	hash := blake3.Sum256(data)
+func shortHash(data []byte) string {
+	hash := digest.Sum(data)
 	return fmt.Sprintf("#%x", hash[:12])
 }
 

@@ -6,9 +6,11 @@ import (
 	"time"
 
 	"github.com/framelock-go/framelock/internal/check"
+	"github.com/framelock-go/framelock/internal/digest"
 	"github.com/framelock-go/framelock/internal/transfer"
 	"github.com/framelock-go/framelock/internal/wire"
 	"github.com/framelock-go/framelock/match"
+	"github.com/framelock-go/framelock/snapshot"
 )
 
 const maxDifferences = 64
@@ -172,7 +174,7 @@ func (c *core) repairAll(q *inquiry) {
 // repair takes the witness's state, if it is the one that the reference's chain vouches for, and
 // steps the log again from there.
 func (c *core) repair(f *finding, theirs *transfer.State) {
-	p, hash := c.play, hashOf(theirs.Bytes)
+	p, hash := c.play, snapshot.Hash(digest.Sum(theirs.Bytes))
 	entry := check.First(hash)
 	if f.frame > p.ledger.Oldest() {
 		vouched := &hash

@@ -5,14 +5,12 @@ import (
 	"fmt"
 	"slices"
 
-	"lukechampine.com/blake3"
-
 	"github.com/framelock-go/framelock/internal/check"
+	"github.com/framelock-go/framelock/internal/digest"
 	"github.com/framelock-go/framelock/internal/roster"
 	"github.com/framelock-go/framelock/internal/transfer"
 	"github.com/framelock-go/framelock/internal/wire"
 	"github.com/framelock-go/framelock/match"
-	"github.com/framelock-go/framelock/snapshot"
 )
 
 // A welcome gives a guest the place where its rows begin. The source's half is first.
@@ -115,7 +113,7 @@ func (f *follower) load() {
 		if !t.Done() {
 			return
 		}
-		if data, r.getting = append([]byte{}, t.Bytes...), nil; hashOf(data) != f.entry.Hash || !f.schema.state.Valid(data) {
+		if data, r.getting = append([]byte{}, t.Bytes...), nil; digest.Sum(data) != f.entry.Hash || !f.schema.state.Valid(data) {
 			f.expel(r, "its state does not match the agreed hash")
 			return
 		}
@@ -128,5 +126,3 @@ func (f *follower) load() {
 		f.end(fmt.Errorf("match: %w", err), wire.Goodbye{Reason: wire.Failed})
 	}
 }
-
-func hashOf(state []byte) snapshot.Hash { return blake3.Sum256(state) }
