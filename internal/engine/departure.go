@@ -104,11 +104,8 @@ func (m *mesh) agreeOnDepartures() {
 // be stepped as forfeits meanwhile.
 func (m *mesh) doomed() bool {
 	return slices.ContainsFunc(m.fellows, func(f *fellow) bool {
-		if f.remote == nil || f.remote.party.inquiry == nil {
-			return false
-		}
-		q := f.remote.party.inquiry
-		return q.fatal || q.mine != nil && m.cfg.Repair.Times() == 0
+		q := f.inquiry()
+		return q != nil && (q.fatal || q.mine != nil && m.cfg.Repair.Times() == 0)
 	})
 }
 

@@ -46,6 +46,14 @@ type fellow struct {
 	round    uint8
 }
 
+// inquiry returns the diagnosis that the member is a party to, or nil.
+func (f *fellow) inquiry() *inquiry {
+	if f.remote == nil {
+		return nil
+	}
+	return f.remote.party.inquiry
+}
+
 func startMesh(l *lobby) {
 	if !l.begin() {
 		return
@@ -213,7 +221,7 @@ func (m *mesh) settle() {
 	agreed, unsent, inquiring := p.confirmed(), p.confirmed(), false
 	p.company = false
 	for _, f := range m.fellows {
-		inquiring = inquiring || f.remote != nil && f.remote.party.inquiry != nil
+		inquiring = inquiring || f.inquiry() != nil
 		if f.gone {
 			continue
 		}

@@ -25,7 +25,7 @@ func (m *mesh) notice(r *remote) (int, bool) {
 
 func (m *mesh) calm() bool {
 	return m.joining == nil && !slices.ContainsFunc(m.fellows, func(f *fellow) bool {
-		return f.gone && f.Cut == roster.Never || f.remote != nil && f.remote.party.inquiry != nil
+		return f.gone && f.Cut == roster.Never || f.inquiry() != nil
 	})
 }
 

@@ -74,7 +74,7 @@ func (m *mesh) trackDebt(f *fellow) {
 	if m.play.finished() || f.matched()+maxLead <= m.play.confirmed() {
 		progress = f.matched() + int64(m.reports)
 	}
-	inquiring := f.remote != nil && f.remote.party.inquiry != nil
+	inquiring := f.inquiry() != nil
 	if progress != f.progress || inquiring || f.remote != nil && !m.holdsUp(f) {
 		f.progress, f.owedSince, f.stuckSince = progress, m.now, m.now
 	} else if len(f.suspects) > 0 {
