@@ -11,7 +11,7 @@ import (
 	"fmt"
 
 	"github.com/framelock-go/framelock/internal/engine"
-	"github.com/framelock-go/framelock/internal/stepper"
+	"github.com/framelock-go/framelock/internal/state/stepper"
 	"github.com/framelock-go/framelock/match"
 )
 

@@ -12,10 +12,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/framelock-go/framelock/fixedpoint"
-	"github.com/framelock-go/framelock/internal/digest"
 	"github.com/framelock-go/framelock/internal/inputlog"
 	"github.com/framelock-go/framelock/internal/record"
-	"github.com/framelock-go/framelock/internal/stepper"
+	"github.com/framelock-go/framelock/internal/state/digest"
+	"github.com/framelock-go/framelock/internal/state/stepper"
 	"github.com/framelock-go/framelock/match"
 	"github.com/framelock-go/framelock/replay"
 )

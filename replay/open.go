@@ -7,7 +7,7 @@ import (
 	"io"
 
 	"github.com/framelock-go/framelock/internal/record"
-	"github.com/framelock-go/framelock/internal/stepper"
+	"github.com/framelock-go/framelock/internal/state/stepper"
 	"github.com/framelock-go/framelock/match"
 )
 

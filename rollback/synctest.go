@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/framelock-go/framelock/internal/stepper"
-	"github.com/framelock-go/framelock/internal/timeline"
+	"github.com/framelock-go/framelock/internal/state/stepper"
+	"github.com/framelock-go/framelock/internal/state/timeline"
 	"github.com/framelock-go/framelock/match"
 	"github.com/framelock-go/framelock/snapshot"
 )

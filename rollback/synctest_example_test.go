@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/framelock-go/framelock/internal/rig"
+	"github.com/framelock-go/framelock/internal/testkit/rig"
 	"github.com/framelock-go/framelock/match"
 	"github.com/framelock-go/framelock/rollback"
 )

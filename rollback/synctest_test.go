@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/framelock-go/framelock/fixedpoint"
-	"github.com/framelock-go/framelock/internal/rig"
+	"github.com/framelock-go/framelock/internal/testkit/rig"
 	"github.com/framelock-go/framelock/match"
 	"github.com/framelock-go/framelock/p2p/simnet"
 	"github.com/framelock-go/framelock/replay"

@@ -10,7 +10,7 @@ import (
 
 	"github.com/framelock-go/framelock/internal/inputlog"
 	"github.com/framelock-go/framelock/internal/record"
-	"github.com/framelock-go/framelock/internal/stepper"
+	"github.com/framelock-go/framelock/internal/state/stepper"
 	"github.com/framelock-go/framelock/internal/tick"
 	"github.com/framelock-go/framelock/match"
 )

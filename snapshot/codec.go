@@ -14,8 +14,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/framelock-go/framelock/internal/digest"
-	"github.com/framelock-go/framelock/internal/plan"
+	"github.com/framelock-go/framelock/internal/state/digest"
+	"github.com/framelock-go/framelock/internal/state/plan"
 )
 
 // keptTargets is how many states a Codec remembers the slices of.

@@ -3,4 +3,4 @@
 # which fails if its match stalls or desyncs. No time is judged here.
 set -euo pipefail
 go test -tags slow -run 128Clients -benchtime 1x \
-	-bench '^Benchmark(W|Every60th|WholeState)$/^(4KiB|1MiB)$|Variants|Host/^16players' ./internal/bench
+	-bench '^Benchmark(W|Every60th|WholeState)$/^(4KiB|1MiB)$|Variants|Host/^16players' ./internal/testkit/bench

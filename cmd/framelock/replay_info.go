@@ -8,8 +8,8 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/framelock-go/framelock/internal/plan"
 	"github.com/framelock-go/framelock/internal/record"
+	"github.com/framelock-go/framelock/internal/state/plan"
 )
 
 type infoCommand struct {

@@ -10,7 +10,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/framelock-go/framelock/internal/inputlog"
-	"github.com/framelock-go/framelock/internal/plan"
+	"github.com/framelock-go/framelock/internal/state/plan"
 )
 
 type inputsCommand struct {

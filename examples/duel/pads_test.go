@@ -13,7 +13,7 @@ import (
 
 	"github.com/framelock-go/framelock/examples/duel/padfile"
 	"github.com/framelock-go/framelock/examples/internal/process"
-	"github.com/framelock-go/framelock/internal/need"
+	"github.com/framelock-go/framelock/internal/testkit/need"
 )
 
 var padFrames = flag.Int("pad-frames", 600, "how many frames of each recording of real pads to play")

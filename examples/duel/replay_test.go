@@ -13,7 +13,7 @@ import (
 
 	"github.com/framelock-go/framelock/examples/duel/fight"
 	"github.com/framelock-go/framelock/examples/duel/padfile"
-	"github.com/framelock-go/framelock/internal/need"
+	"github.com/framelock-go/framelock/internal/testkit/need"
 	"github.com/framelock-go/framelock/match"
 	"github.com/framelock-go/framelock/replay"
 	"github.com/framelock-go/framelock/rollback"

@@ -1,8 +1,8 @@
 package check
 
 import (
+	"github.com/framelock-go/framelock/internal/network/wire"
 	"github.com/framelock-go/framelock/internal/ring"
-	"github.com/framelock-go/framelock/internal/wire"
 )
 
 const maxPending = 1 << 15

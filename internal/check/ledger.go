@@ -7,8 +7,8 @@ import (
 	"encoding/binary"
 
 	"github.com/framelock-go/framelock/internal/inputlog"
+	"github.com/framelock-go/framelock/internal/network/wire"
 	"github.com/framelock-go/framelock/internal/ring"
-	"github.com/framelock-go/framelock/internal/wire"
 	"github.com/framelock-go/framelock/snapshot"
 )
 

@@ -3,7 +3,7 @@ package check
 import (
 	"slices"
 
-	"github.com/framelock-go/framelock/internal/wire"
+	"github.com/framelock-go/framelock/internal/network/wire"
 	"github.com/framelock-go/framelock/match"
 )
 

@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"github.com/framelock-go/framelock/internal/inputlog"
-	"github.com/framelock-go/framelock/internal/link"
-	"github.com/framelock-go/framelock/internal/wire"
+	"github.com/framelock-go/framelock/internal/network/link"
+	"github.com/framelock-go/framelock/internal/network/wire"
 	"github.com/framelock-go/framelock/match"
 )
 

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/framelock-go/framelock/internal/network/wire"
 	"github.com/framelock-go/framelock/internal/roster"
-	"github.com/framelock-go/framelock/internal/wire"
 )
 
 // renote is how long a sponsor waits for its note to take effect before it tries again.

@@ -1,6 +1,6 @@
 package engine
 
-import "github.com/framelock-go/framelock/internal/link"
+import "github.com/framelock-go/framelock/internal/network/link"
 
 // Forge makes a session send a message of a test's choosing on each of its links, as a peer with
 // changed code could.

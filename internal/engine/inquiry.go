@@ -6,10 +6,10 @@ import (
 
 	"github.com/framelock-go/framelock/internal/check"
 	"github.com/framelock-go/framelock/internal/courier"
-	"github.com/framelock-go/framelock/internal/link"
+	"github.com/framelock-go/framelock/internal/network/link"
+	"github.com/framelock-go/framelock/internal/network/wire"
 	"github.com/framelock-go/framelock/internal/record"
 	"github.com/framelock-go/framelock/internal/transfer"
-	"github.com/framelock-go/framelock/internal/wire"
 )
 
 // slowestTransfer is the speed, in bytes a second, below which a diagnosis does without the state.

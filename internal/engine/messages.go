@@ -2,8 +2,8 @@ package engine
 
 import (
 	"github.com/framelock-go/framelock/internal/courier"
-	"github.com/framelock-go/framelock/internal/link"
-	"github.com/framelock-go/framelock/internal/wire"
+	"github.com/framelock-go/framelock/internal/network/link"
+	"github.com/framelock-go/framelock/internal/network/wire"
 )
 
 // The messages of the urgent stream, besides link.Frame. docs/protocol.md gives their fields.

@@ -4,10 +4,10 @@ import (
 	"fmt"
 
 	"github.com/framelock-go/framelock/internal/check"
-	"github.com/framelock-go/framelock/internal/digest"
 	"github.com/framelock-go/framelock/internal/inputlog"
+	"github.com/framelock-go/framelock/internal/network/wire"
 	"github.com/framelock-go/framelock/internal/roster"
-	"github.com/framelock-go/framelock/internal/wire"
+	"github.com/framelock-go/framelock/internal/state/digest"
 	"github.com/framelock-go/framelock/match"
 	"github.com/framelock-go/framelock/snapshot"
 )

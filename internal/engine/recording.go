@@ -3,8 +3,8 @@ package engine
 import (
 	"time"
 
-	"github.com/framelock-go/framelock/internal/digest"
 	"github.com/framelock-go/framelock/internal/record"
+	"github.com/framelock-go/framelock/internal/state/digest"
 	"github.com/framelock-go/framelock/internal/transfer"
 	"github.com/framelock-go/framelock/match"
 	"github.com/framelock-go/framelock/snapshot"

@@ -8,11 +8,11 @@ import (
 	"slices"
 	"time"
 
+	"github.com/framelock-go/framelock/internal/network/wire"
 	"github.com/framelock-go/framelock/internal/policy"
 	"github.com/framelock-go/framelock/internal/roster"
-	"github.com/framelock-go/framelock/internal/stepper"
-	"github.com/framelock-go/framelock/internal/timeline"
-	"github.com/framelock-go/framelock/internal/wire"
+	"github.com/framelock-go/framelock/internal/state/stepper"
+	"github.com/framelock-go/framelock/internal/state/timeline"
 	"github.com/framelock-go/framelock/match"
 )
 

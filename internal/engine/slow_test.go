@@ -16,8 +16,8 @@ import (
 
 	"github.com/framelock-go/framelock/examples/duel/fight"
 	"github.com/framelock-go/framelock/examples/duel/padfile"
-	"github.com/framelock-go/framelock/internal/need"
-	"github.com/framelock-go/framelock/internal/rig"
+	"github.com/framelock-go/framelock/internal/testkit/need"
+	"github.com/framelock-go/framelock/internal/testkit/rig"
 	"github.com/framelock-go/framelock/lockstep"
 	"github.com/framelock-go/framelock/match"
 	"github.com/framelock-go/framelock/p2p/simnet"

@@ -2,7 +2,7 @@ package engine
 
 import (
 	"github.com/framelock-go/framelock/internal/clock"
-	"github.com/framelock-go/framelock/internal/wire"
+	"github.com/framelock-go/framelock/internal/network/wire"
 )
 
 // Each role keeps its clock with the others in its own way. An authority steers by nobody.

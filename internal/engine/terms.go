@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/framelock-go/framelock/internal/digest"
+	"github.com/framelock-go/framelock/internal/network/wire"
 	"github.com/framelock-go/framelock/internal/roster"
-	"github.com/framelock-go/framelock/internal/wire"
+	"github.com/framelock-go/framelock/internal/state/digest"
 	"github.com/framelock-go/framelock/match"
 )
 

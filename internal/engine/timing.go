@@ -3,7 +3,7 @@ package engine
 import (
 	"time"
 
-	"github.com/framelock-go/framelock/internal/link"
+	"github.com/framelock-go/framelock/internal/network/link"
 	"github.com/framelock-go/framelock/internal/policy"
 	"github.com/framelock-go/framelock/match"
 )

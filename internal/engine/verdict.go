@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"github.com/framelock-go/framelock/internal/check"
-	"github.com/framelock-go/framelock/internal/digest"
+	"github.com/framelock-go/framelock/internal/network/wire"
+	"github.com/framelock-go/framelock/internal/state/digest"
 	"github.com/framelock-go/framelock/internal/transfer"
-	"github.com/framelock-go/framelock/internal/wire"
 	"github.com/framelock-go/framelock/match"
 	"github.com/framelock-go/framelock/snapshot"
 )

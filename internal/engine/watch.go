@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/framelock-go/framelock/internal/network/wire"
 	"github.com/framelock-go/framelock/internal/roster"
-	"github.com/framelock-go/framelock/internal/wire"
 	"github.com/framelock-go/framelock/match"
 )
 

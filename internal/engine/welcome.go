@@ -6,10 +6,10 @@ import (
 	"slices"
 
 	"github.com/framelock-go/framelock/internal/check"
-	"github.com/framelock-go/framelock/internal/digest"
+	"github.com/framelock-go/framelock/internal/network/wire"
 	"github.com/framelock-go/framelock/internal/roster"
+	"github.com/framelock-go/framelock/internal/state/digest"
 	"github.com/framelock-go/framelock/internal/transfer"
-	"github.com/framelock-go/framelock/internal/wire"
 	"github.com/framelock-go/framelock/match"
 )
 

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/framelock-go/framelock/internal/inputlog"
-	"github.com/framelock-go/framelock/internal/link"
+	"github.com/framelock-go/framelock/internal/network/link"
 )
 
 // Stage is the game and its inputs, as a policy sees them.

@@ -10,8 +10,8 @@ import (
 	"hash/crc32"
 	"slices"
 
-	"github.com/framelock-go/framelock/internal/plan"
-	"github.com/framelock-go/framelock/internal/wire"
+	"github.com/framelock-go/framelock/internal/network/wire"
+	"github.com/framelock-go/framelock/internal/state/plan"
 	"github.com/framelock-go/framelock/match"
 	"github.com/framelock-go/framelock/snapshot"
 )

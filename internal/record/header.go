@@ -7,8 +7,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/framelock-go/framelock/internal/plan"
-	"github.com/framelock-go/framelock/internal/wire"
+	"github.com/framelock-go/framelock/internal/network/wire"
+	"github.com/framelock-go/framelock/internal/state/plan"
 	"github.com/framelock-go/framelock/match"
 )
 

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/framelock-go/framelock/internal/plan"
-	"github.com/framelock-go/framelock/internal/stepper"
+	"github.com/framelock-go/framelock/internal/state/plan"
+	"github.com/framelock-go/framelock/internal/state/stepper"
 )
 
 // ErrLayout means that a file's bytes are not those of a game's types.

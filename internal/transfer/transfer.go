@@ -10,8 +10,8 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/framelock-go/framelock/internal/link"
-	"github.com/framelock-go/framelock/internal/wire"
+	"github.com/framelock-go/framelock/internal/network/link"
+	"github.com/framelock-go/framelock/internal/network/wire"
 )
 
 // The bulk messages of a transfer: one Offer, then Pieces.

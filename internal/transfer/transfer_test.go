@@ -8,8 +8,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/framelock-go/framelock/internal/link"
-	"github.com/framelock-go/framelock/internal/wire"
+	"github.com/framelock-go/framelock/internal/network/link"
+	"github.com/framelock-go/framelock/internal/network/wire"
 )
 
 func offer(frame, total int) []byte {

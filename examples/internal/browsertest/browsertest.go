@@ -18,7 +18,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/framelock-go/framelock/examples/internal/site"
-	"github.com/framelock-go/framelock/internal/need"
+	"github.com/framelock-go/framelock/internal/testkit/need"
 )
 
 var shots = flag.String("shots", "", "save the pages' screenshots in this `folder`")

@@ -24,7 +24,7 @@ import (
 	"github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/chromedp"
 
-	"github.com/framelock-go/framelock/internal/need"
+	"github.com/framelock-go/framelock/internal/testkit/need"
 	"github.com/framelock-go/framelock/p2p/internal/nettest"
 	"github.com/framelock-go/framelock/p2p/internal/protocol"
 	"github.com/framelock-go/framelock/p2p/internal/trial"

@@ -21,7 +21,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/framelock-go/framelock/internal/need"
+	"github.com/framelock-go/framelock/internal/testkit/need"
 )
 
 // internet carries IP packets among hosts, each of which has one TUN device named wan. Doing it

@@ -9,7 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/framelock-go/framelock/internal/need"
+	"github.com/framelock-go/framelock/internal/testkit/need"
 )
 
 // Redis is a real redis-server that keeps nothing on disk. It listens on a Unix socket, so that a

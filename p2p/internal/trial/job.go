@@ -3,7 +3,7 @@ package trial
 import (
 	"time"
 
-	"github.com/framelock-go/framelock/internal/rig"
+	"github.com/framelock-go/framelock/internal/testkit/rig"
 	"github.com/framelock-go/framelock/p2p"
 )
 

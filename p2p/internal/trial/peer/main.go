@@ -12,7 +12,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/framelock-go/framelock/internal/rig"
+	"github.com/framelock-go/framelock/internal/testkit/rig"
 	"github.com/framelock-go/framelock/match"
 	"github.com/framelock-go/framelock/p2p"
 	"github.com/framelock-go/framelock/p2p/internal/trial"

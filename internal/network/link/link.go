@@ -1,0 +1,171 @@
+package link
+
+import (
+	"time"
+
+	"github.com/framelock-go/framelock/internal/network/wire"
+	"github.com/framelock-go/framelock/match"
+)
+
+// staleAge is how many packets late a tick packet may be.
+const staleAge = 16
+
+// Link is the connection to one session at one peer.
+type Link struct {
+	Peer  match.Peer
+	Nonce uint64
+	Guest bool // the peer may enter a running match
+
+	Urgent, Bulk Stream
+	Meter
+
+	// Thrifty repeats urgent bytes only as often as the loss calls for. Otherwise every packet
+	// repeats all that is unacknowledged and fits.
+	Thrifty bool
+
+	Heard   time.Duration // when the last packet came
+	News    News
+	Status  wire.Status   // the peer's newest
+	Goodbye *wire.Goodbye // the peer's, once it has closed the link
+
+	BytesSent, BytesReceived int64
+
+	table         *Table
+	keyIn, keyOut uint32
+	answered      bool // the peer has sent more than hellos
+	farewell      []byte
+
+	seq      int64 // the last sent
+	sentAt   time.Duration
+	newest   int64  // the highest received
+	seen     uint32 // bit i: newest-i was received
+	pacer    pacer
+	bulkNews bool
+}
+
+// News is the newest of the values that a tick packet carries outside the streams. The reader
+// clears it.
+type News struct {
+	Check       wire.Check
+	Position    uint16 // the low bits of the frame that the sender's clock is at
+	HasCheck    bool
+	HasPosition bool
+}
+
+// Fault returns what the peer has done to break the link, or "".
+func (l *Link) Fault() string {
+	switch {
+	case l.Urgent.broken || l.Bulk.broken:
+		return "it sent a malformed message"
+	case l.Urgent.Backlog() > maxBacklog || l.Bulk.Backlog() > maxBacklog:
+		return "it acknowledges nothing"
+	}
+	return ""
+}
+
+// Closed reports whether this side has closed the link.
+func (l *Link) Closed() bool { return l.farewell != nil }
+
+// verdict is what became of a received packet.
+type verdict int
+
+const (
+	taken verdict = iota
+	foreign
+	malformed
+	stale
+)
+
+func (l *Link) receive(now time.Duration, packet []byte) verdict {
+	key, seq := l.keyIn, int64(0)
+	if packet[0] < 0x80 {
+		r := wire.NewReader(packet[1:])
+		seq = wire.Expand(r.Uint16(), 16, l.newest)
+		key = wire.TickKey(key, seq)
+	}
+	body, ok := wire.Unseal(packet, key)
+	if !ok {
+		return foreign
+	}
+	if l.Closed() {
+		l.repeatFarewell(now, packet[0])
+		return stale
+	}
+	v := malformed
+	switch kind := packet[0]; {
+	case kind < 0x80:
+		v = l.receiveTick(now, seq, body)
+	case kind == wire.KindBulk || kind == wire.KindBulkAck:
+		v = l.receiveBulk(now, body)
+	case kind == wire.KindGoodbye:
+		if goodbye, ok := wire.ParseGoodbye(body); ok {
+			l.Goodbye, v = &goodbye, taken
+		}
+	}
+	if v == taken {
+		l.Heard, l.answered = now, true
+		l.BytesReceived += int64(len(packet))
+	}
+	return v
+}
+
+func (l *Link) receiveTick(now time.Duration, seq int64, body []byte) verdict {
+	age := l.newest - seq
+	if age >= staleAge || age >= 0 && l.seen>>age&1 != 0 {
+		return stale
+	}
+	t := &l.table.tick
+	if !t.Parse(body) {
+		return malformed
+	}
+	l.arrived(max(0, -age))
+	if in := &l.Urgent.in; t.Flags&wire.HasSegment != 0 {
+		in.accept(wire.Expand(t.Offset, 16, in.have), t.Segment, urgentWindow)
+	}
+	if age >= 0 {
+		l.seen |= 1 << age
+		return taken
+	}
+	l.newest, l.seen = seq, l.seen<<-age|1
+	l.Urgent.out.acknowledge(wire.Expand(t.Ack, 16, l.Urgent.out.acked), t.Spans, nil)
+	l.takeNews(now, t)
+	return taken
+}
+
+func (l *Link) takeNews(now time.Duration, t *wire.Tick) {
+	if t.Flags&wire.HasCheck != 0 {
+		l.News.Check, l.News.HasCheck = t.Check, true
+	}
+	if t.Flags&wire.HasStamp != 0 {
+		l.heardStamp(now, t.Stamp)
+	}
+	if t.Flags&wire.HasEcho != 0 {
+		l.heardEcho(now, t.Echo)
+	}
+	if t.Flags&wire.HasPosition != 0 {
+		l.News.Position, l.News.HasPosition = t.Position, true
+	}
+	if t.Flags&wire.HasStatus != 0 {
+		l.Status, l.LossOut = t.Status, float64(t.Status.Loss)/256
+	}
+}
+
+func (l *Link) receiveBulk(now time.Duration, body []byte) verdict {
+	r := wire.NewReader(body)
+	kind, offset := r.Byte(), r.Frame()
+	if kind == wire.KindBulk {
+		if !r.OK() {
+			return malformed
+		}
+		l.Bulk.in.accept(offset, r.Rest(), bulkWindow)
+		l.bulkNews = true
+		return taken
+	}
+	var spans [wire.MaxBulkSpans]wire.Span
+	held := r.Spans(spans[:0])
+	if !r.Done() {
+		return malformed
+	}
+	l.Bulk.out.acknowledge(offset, held, func(f *flight) { l.pacer.arrived(now, f) })
+	return taken
+}

@@ -1,0 +1,129 @@
+package history
+
+import (
+	"bytes"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"lukechampine.com/blake3"
+
+	"github.com/framelock-go/framelock/internal/state/plan"
+	"github.com/framelock-go/framelock/snapshot"
+)
+
+type unit struct {
+	Alive bool
+	HP    int32
+	Path  []int16
+}
+
+type growing struct {
+	Name  string
+	Grid  [3000]byte
+	Units []unit
+	Blob  []byte
+}
+
+func scribble(r *rand.Rand, b []byte) {
+	if len(b) == 0 {
+		return
+	}
+	for range []int{0, 1, 1, 1, 3, 40, 400}[r.IntN(7)] {
+		b[r.IntN(len(b))] = byte(r.IntN(3))
+	}
+}
+
+func resize(r *rand.Rand, b []byte) []byte {
+	length := len(b)
+	switch r.IntN(12) {
+	case 0:
+		length = r.IntN(1 << r.IntN(18))
+	case 1:
+		length = max(0, r.IntN(130)*1024-4) // the bytes end with a chunk
+	case 2, 3:
+		length = max(0, length+r.IntN(3000)-1500)
+	}
+	return append(b[:min(length, len(b))], make([]byte, max(0, length-len(b)))...)
+}
+
+func (g *growing) step(r *rand.Rand) {
+	scribble(r, g.Grid[:])
+	g.Blob = resize(r, g.Blob)
+	scribble(r, g.Blob)
+	switch r.IntN(6) {
+	case 0:
+		g.Units = append(g.Units, unit{true, r.Int32(), make([]int16, r.IntN(4))})
+	case 1:
+		if len(g.Units) > 0 {
+			g.Units = slices.Delete(g.Units, 0, 1)
+		}
+	case 2:
+		g.Name = "abcdef"[:r.IntN(6)]
+	}
+}
+
+func equalsPlainCopies[S any](t *testing.T, step func(*S, *rand.Rand)) {
+	codec, err := plan.Of[S]()
+	require.NoError(t, err)
+	for seed := range uint64(8) {
+		r := rand.New(rand.NewPCG(seed, 0))
+		state, other := new(S), new(S)
+		first := int64(seed * 1000)
+		h := New(codec, state, first)
+		copies := [][]byte{codec.Append(nil, state)}
+		same := func(frame int64, got []byte) {
+			require.True(t, bytes.Equal(copies[frame-first], got), "seed %d, frame %d", seed, frame)
+		}
+		for range 400 {
+			frame := h.Oldest() + r.Int64N(h.Newest()-h.Oldest()+1)
+			switch r.IntN(12) {
+			case 0:
+				h.Rewind(frame, state)
+				copies = copies[:frame-first+1]
+				same(frame, codec.Append(nil, state))
+			case 1:
+				h.Release(frame)
+				require.Equal(t, frame, h.Oldest())
+			case 2:
+				h.Load(frame, other)
+				same(frame, codec.Append(nil, other))
+				same(frame, h.Append(nil, frame))
+			case 3, 4, 5:
+				if r.IntN(3) > 0 {
+					frame = h.Newest()
+				}
+				require.Equal(t, snapshot.Hash(blake3.Sum256(copies[frame-first])), h.Hash(frame), "seed %d, frame %d", seed, frame)
+			default:
+				step(state, r)
+				h.Save(state)
+				copies = append(copies, codec.Append(nil, state))
+			}
+			require.Equal(t, first+int64(len(copies))-1, h.Newest())
+		}
+	}
+}
+
+func TestHistoryEqualsPlainCopiesAndHashes(t *testing.T) {
+	t.Run("empty", func(t *testing.T) { equalsPlainCopies(t, func(*struct{}, *rand.Rand) {}) })
+	t.Run("tiny", func(t *testing.T) { equalsPlainCopies(t, func(s *[9]byte, r *rand.Rand) { scribble(r, s[:]) }) })
+	t.Run("4 KiB", func(t *testing.T) { equalsPlainCopies(t, func(s *[4096]byte, r *rand.Rand) { scribble(r, s[:]) }) })
+	t.Run("ragged", func(t *testing.T) { equalsPlainCopies(t, func(s *[99999]byte, r *rand.Rand) { scribble(r, s[:]) }) })
+	t.Run("one slice", func(t *testing.T) {
+		equalsPlainCopies(t, func(s *[]byte, r *rand.Rand) { *s = resize(r, *s); scribble(r, *s) })
+	})
+	t.Run("nested slices", func(t *testing.T) { equalsPlainCopies(t, (*growing).step) })
+}
+
+func TestComparingByWordsSeesEveryByte(t *testing.T) {
+	for size := range 200 {
+		a, b := make([]byte, size), make([]byte, size)
+		require.True(t, equalByWords(a, b))
+		for i := range b {
+			b[i] = 1 << (i % 8)
+			require.False(t, equalByWords(a, b), "byte %d of %d", i, size)
+			b[i] = 0
+		}
+	}
+}

@@ -1,0 +1,228 @@
+package simulator
+
+import (
+	"bytes"
+	"fmt"
+	"hash"
+	"log/slog"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/framelock-go/framelock/internal/testkit/rig"
+	"github.com/framelock-go/framelock/match"
+	"github.com/framelock-go/framelock/p2p/simnet"
+)
+
+const (
+	timeout = 4 * time.Second
+	ms      = time.Millisecond
+)
+
+// scenario is one seed's match, and what has been done to it.
+type scenario struct {
+	*rig.Match
+	star      bool
+	authority *rig.Peer
+	nextID    match.Peer
+	machines  map[*rig.Peer]*machine
+
+	split     []*rig.Peer // one side of a lasting partition
+	severed   [2]*rig.Peer
+	plant     *plant
+	stopped   bool // the match was told to finish while faults were still coming
+	abandoned bool
+	healedAt  int64 // the newest frame when the faults ended
+	done      []string
+	pin       hash.Hash
+}
+
+// machine is what the scenario knows of one session.
+type machine struct {
+	watcher, late bool
+	doomed        bool // it was crashed, closed or dropped
+	replaced      bool
+	orders        map[int]int // by player, how many it has sent
+}
+
+func (s *scenario) chance(p float64) bool { return s.Rand.Float64() < p }
+
+func (s *scenario) upTo(d time.Duration) time.Duration { return time.Duration(s.Rand.Int64N(int64(d))) }
+
+func pick[T any](s *scenario, from ...T) T { return from[s.Rand.IntN(len(from))] }
+
+func newScenario(t rig.T, seed uint64, log func(string, ...any), pin hash.Hash) *scenario {
+	s := &scenario{Match: rig.New(t, seed, rig.Modes[seed%2], 0, simnet.Faults{}), machines: map[*rig.Peer]*machine{}}
+	s.Log, s.pin = log, pin
+	s.star = s.chance(0.35) && *shape != "mesh" || *shape == "star"
+	peers := pick(s, 2, 2, 2, 3, 3, 3, 3, 4, 4, 5, 2+s.Rand.IntN(7))
+	if s.chance(0.005) {
+		peers = 9 + s.Rand.IntN(8)
+	}
+	c := &s.Config
+	for peer := range peers {
+		if c.Players = append(c.Players, match.Peer(peer)); s.chance(0.15) {
+			c.Players = append(c.Players, match.Peer(peer))
+		}
+	}
+	for s.chance(0.3) {
+		c.Players = append(c.Players, match.OpenSeat)
+	}
+	s.Rand.Shuffle(len(c.Players), func(i, j int) { c.Players[i], c.Players[j] = c.Players[j], c.Players[i] })
+	s.nextID = match.Peer(peers) + 1
+	if s.star {
+		c.Authority = match.AuthorityAt(match.Peer(pick(s, 0, peers)))
+	}
+	c.TickRate, c.Timeout, c.StartTimeout, c.HoldSeats = pick(s, 20, 20, 30, 30, 60), timeout, 10*timeout, time.Hour
+	c.HashEvery, c.Seed = pick(s, 0, 0, 0, 7), pick(s, 0, seed)
+	c.Admit = func(match.Peer, bool) bool { return true }
+	if s.chance(0.3) {
+		c.Repair = pick(s, match.RepairFromMajority(2), match.RepairFrom(0, 2))
+	}
+	s.Rules.Terrain = pick(s, 0, 0, 0, 0, 3000, s.Rand.IntN(50_000))
+	for s.chance(0.25) {
+		c.Watchers, s.nextID = append(c.Watchers, s.nextID), s.nextID+1
+	}
+	s.weather()
+	s.note("%d peers, players %v, watchers %v, authority %v, rate %d, hash every %d, repair %v", peers, c.Players, c.Watchers, c.Authority, c.TickRate, c.HashEvery, c.Repair)
+	s.AddAll(s.equip)
+	for _, watcher := range c.Watchers {
+		s.machines[s.Add(watcher, s.equip)].watcher = true
+	}
+	return s
+}
+
+// equip gives a peer a machine and tastes of its own.
+func (s *scenario) equip(p *rig.Peer) {
+	s.machines[p] = &machine{orders: map[int]int{}}
+	frame := time.Second / time.Duration(s.Config.TickRate)
+	p.Loop, p.Drift = pick(s, frame, frame, frame, frame*5/12, frame*2), (s.Rand.Float64()-0.5)*pick(s, 0, 0.001, 0.02)
+	p.Jitter, p.CloseAtFinish = pick(s, 0, p.Loop/4), s.chance(0.5)
+	p.Config.Token = fmt.Sprint("token of ", p.ID)
+	p.Window = pick(s, -1, -1, -1, 0, 1+s.Rand.IntN(16))
+	if s.chance(0.5) {
+		p.Config.InputDelay = match.FixedDelay(s.Rand.IntN(8))
+	}
+	if s.chance(0.1) {
+		p.Config.WatchDelay = s.upTo(2 * time.Second)
+	}
+	if s.Seed%5 == 0 {
+		p.Game.Predict = func(last rig.Pad, _ int) rig.Pad { return rig.Pad{Stick: last.Stick} }
+	}
+	if s.Seed%3 == 0 {
+		p.Game.CheckInput = checkInput
+	}
+	if s.chance(0.05) {
+		p.Config.Record = new(bytes.Buffer)
+	}
+	p.Config.Join = p.Config.Join || s.chance(0.2)
+	p.Config.Choices = map[int]string{}
+	for _, player := range seatsOf(p) {
+		p.Config.Choices[player] = fmt.Sprint("fighter ", s.Rand.IntN(100))
+	}
+	if authority, ok := s.Config.Authority.Peer(); ok && authority == p.ID {
+		s.authority = p
+	}
+	if s.Log != nil {
+		p.Config.Logger = slog.New(slog.NewTextHandler(linkLog{s}, nil))
+	}
+	if s.pin != nil {
+		pinPeer(p, s.pin)
+	}
+	p.Sleep(s.upTo(300 * ms))
+}
+
+func checkInput(_ *rig.World, _ int, pad *rig.Pad) match.Verdict {
+	if pad.Stick > 50 {
+		pad.Stick = 50
+		return match.Amend("past the rim")
+	} else if pad.Stick < -50 {
+		return match.Refuse("no such stick")
+	}
+	return match.Verdict{}
+}
+
+// linkLog passes on what only the logger hears.
+type linkLog struct{ *scenario }
+
+func (l linkLog) Write(line []byte) (int, error) {
+	if _, rest, ok := strings.Cut(string(line), `msg="a link has closed"`); ok {
+		l.note("link closed:%s", strings.TrimRight(rest, "\n"))
+	}
+	return len(line), nil
+}
+
+func seatsOf(p *rig.Peer) (seats []int) {
+	for player, peer := range p.Config.Players {
+		if peer == p.ID {
+			seats = append(seats, player)
+		}
+	}
+	return seats
+}
+
+func (s *scenario) note(format string, args ...any) {
+	if s.Log != nil {
+		s.Log("%v "+format, append([]any{s.Net.Elapsed()}, args...)...)
+	}
+}
+
+func (s *scenario) faults() simnet.Faults {
+	return simnet.Faults{
+		Delay: s.upTo(pick(s, 5*ms, 50*ms, 150*ms)), Jitter: s.upTo(pick(s, 1, 10*ms, 40*ms)),
+		Loss: s.Rand.Float64() * pick(s, 0, 0.05, 0.3), Burst: pick(s, 0, 0, 2.0),
+		Repeat: pick(s, 0, 0.2), Reorder: pick(s, 0, 0.2), Bandwidth: pick(s, 0, 0, 0, 250_000),
+	}
+}
+
+// weather draws new faults for all links, and other ones for a few.
+func (s *scenario) weather() {
+	s.Net.ResetLinks()
+	faults := s.faults()
+	s.note("weather %+v", faults)
+	s.Must(s.Net.SetFaults(faults) == nil, "bad faults")
+	for s.chance(0.5) {
+		from, to := match.Peer(s.Rand.IntN(int(s.nextID))), match.Peer(s.Rand.IntN(int(s.nextID)))
+		s.Must(s.Net.SetLink(from, to, s.faults()) == nil || from == to, "bad faults")
+	}
+}
+
+// alive returns the sessions that run, and that satisfy the test.
+func (s *scenario) alive(test func(*rig.Peer) bool) []*rig.Peer {
+	return slices.DeleteFunc(slices.Clone(s.Peers), func(p *rig.Peer) bool {
+		return !p.Running() || s.machines[p].doomed || !test(p)
+	})
+}
+
+func anyone(*rig.Peer) bool { return true }
+
+// plays reports whether a peer has players in the confirmed frames.
+func (s *scenario) plays(p *rig.Peer) bool {
+	seats := seatsOf(p)
+	if len(seats) == 0 || p.Session.Frame() < 0 || !s.machines[p].late {
+		return len(seats) > 0 && p.Session.Frame() >= 0
+	}
+	return p.Reads() && p.Confirmed > p.FirstRead+1
+}
+
+func (s *scenario) run(tally *tally) {
+	s.Start()
+	s.Await(30*time.Second, "frame 1", func() bool {
+		return !slices.ContainsFunc(s.Peers, func(p *rig.Peer) bool { return p.Running() && p.Confirmed < 1 })
+	})
+	for range 2 + s.Rand.IntN(8) {
+		s.Run(s.upTo(pick(s, 50*ms, 600*ms)))
+		s.misfortune()
+	}
+	s.heal()
+	s.judge()
+	tally.add("seeds", 1)
+	for _, what := range s.done {
+		tally.add(what, 1)
+	}
+	for _, p := range s.Peers {
+		for player := range s.machines[p].orders {
+			tally.add("commands", s.machines[p].orders[player])
+		}
+	}
+}
