@@ -62,8 +62,7 @@ func (r *Replay[S, I]) Verify() error {
 				r.explain(e)
 				return e
 			case r.misfinished():
-				words, called := map[bool]string{true: "called", false: "not called"}, r.tick.Finished()
-				finish := snapshot.Difference{Path: "Tick.Finish", A: words[called], B: words[!called]}
+				finish := record.FinishDifference(r.tick.Finished())
 				return &DivergedError{Frame: r.frame, LastAgreed: agreed, KeyFrame: r.frame, Differences: []snapshot.Difference{finish}}
 			case compared:
 				agreed = r.frame

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/framelock-go/framelock/internal/inputlog"
+	"github.com/framelock-go/framelock/internal/record"
 	"github.com/framelock-go/framelock/internal/state/stepper"
 	"github.com/framelock-go/framelock/internal/tick"
 	"github.com/framelock-go/framelock/match"
@@ -171,8 +172,9 @@ func (c *syncChecker[S, I]) fault(frame int64, found finding, a, b outcome) erro
 	for _, d := range differences {
 		add(d.Path, d.A, d.B)
 	}
-	if words := map[bool]string{true: "called", false: "not called"}; a.finished != b.finished {
-		add("Tick.Finish", words[a.finished], words[b.finished])
+	if a.finished != b.finished {
+		finish := record.FinishDifference(a.finished)
+		add(finish.Path, finish.A, finish.B)
 	}
 	if !reflect.DeepEqual(a.effects, b.effects) {
 		add("Tick.Effects", spell(a.effects), spell(b.effects))
