@@ -2,6 +2,8 @@
 // nothing.
 package ring
 
+import "reflect"
+
 // Queue is a first-in, first-out queue. The zero value is empty.
 type Queue[T any] struct {
 	slots []T // a power of two long
@@ -11,6 +13,9 @@ type Queue[T any] struct {
 
 // Len returns the number of elements.
 func (q *Queue[T]) Len() int { return q.count }
+
+// Size returns the bytes that the queue's slots take, used or not.
+func (q *Queue[T]) Size() int { return len(q.slots) * int(reflect.TypeFor[T]().Size()) }
 
 // At returns the i-th element from the front. The pointer is good until the next Push.
 func (q *Queue[T]) At(i int) *T {

@@ -45,10 +45,10 @@ func New[S any](codec *plan.Typed[S], state *S, frame int64) *History[S] {
 }
 
 // Oldest returns the first frame that is kept.
-func (h *History[S]) Oldest() int64 { return h.store.frames.start }
+func (h *History[S]) Oldest() int64 { return h.store.oldest }
 
 // Newest returns the last frame that is kept.
-func (h *History[S]) Newest() int64 { return h.store.frames.end - 1 }
+func (h *History[S]) Newest() int64 { return h.store.newest() }
 
 // Size returns the bytes held, besides the slices of the structs that were restored.
 func (h *History[S]) Size() int { return h.store.held() + h.pieces.Size() }

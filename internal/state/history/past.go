@@ -29,8 +29,8 @@ type past struct {
 func (s *store) look(frame int64) *past {
 	s.past.pages = s.pages
 	s.past.look++
-	for position, end := s.log.end-1, s.mark(frame).end; position >= end; position-- {
-		u := s.log.at(position)
+	for position, end := s.log.Len()-1, s.logEnd(frame); position >= end; position-- {
+		u := s.log.At(position)
 		if p := s.past.page(u.page); u.chunks == wholePage {
 			p.base, p.patched = u.old, 0
 		} else {

@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/framelock-go/framelock/internal/ring"
 	"github.com/framelock-go/framelock/internal/state/digest"
 )
 
@@ -23,9 +24,12 @@ const (
 // is left over, and is undone like the rest.
 type store struct {
 	pages  []page
-	log    ring[undo]
-	frames ring[mark]
+	log    ring.Queue[undo]
+	frames ring.Queue[mark]
 	past   past
+
+	oldest   int64 // the frame at the front of frames
+	released int64 // the entries that have left the front of the log
 
 	tree   digest.Tree
 	hashed int64 // the frame that the tree has been told of
@@ -43,7 +47,7 @@ type undo struct {
 
 // mark is what is kept for each frame.
 type mark struct {
-	end  int64 // the position in the log just after the frame's own entries
+	end  int64 // the entries that the log has ever had, up to the frame's own
 	size int
 }
 
@@ -51,7 +55,7 @@ type mark struct {
 func (s *store) start(frame int64, longest int, pieces [][]byte) {
 	length := min(longest, pageSize)
 	s.freePages, s.freeChunks = newPool(length, pageSize-length), newPool(min(longest, chunkSize), 0)
-	s.frames.start, s.frames.end, s.hashed = frame, frame, frame
+	s.oldest, s.hashed = frame, frame
 	s.save(pieces)
 }
 
@@ -60,7 +64,7 @@ func (s *store) saveWhole(data []byte) {
 	for index := 0; index*pageSize < len(data); index++ {
 		s.put(index, data[index*pageSize:min(len(data), (index+1)*pageSize)])
 	}
-	*s.frames.push() = mark{s.log.end, len(data)}
+	s.endFrame(len(data))
 }
 
 // save keeps the pieces, joined, as the next frame.
@@ -87,8 +91,17 @@ func (s *store) save(pieces [][]byte) {
 		}
 	}
 	s.joined = joined
-	*s.frames.push() = mark{s.log.end, size}
+	s.endFrame(size)
 }
+
+func (s *store) endFrame(size int) {
+	*s.frames.Push() = mark{s.released + int64(s.log.Len()), size}
+}
+
+func (s *store) newest() int64 { return s.oldest + int64(s.frames.Len()) - 1 }
+
+// logEnd returns the index in the log just after a frame's own entries.
+func (s *store) logEnd(frame int64) int { return int(s.mark(frame).end - s.released) }
 
 // put makes data the start of a page.
 func (s *store) put(index int, data []byte) {
@@ -100,7 +113,7 @@ func (s *store) put(index int, data []byte) {
 	p := &s.pages[index]
 	changed := differences(p.newest, data)
 	if changed == wholePage {
-		*s.log.push() = undo{index, wholePage, p.newest}
+		*s.log.Push() = undo{index, wholePage, p.newest}
 		p.newest = s.freePages.take()
 		copy(p.newest, data)
 		return
@@ -109,7 +122,7 @@ func (s *store) put(index int, data []byte) {
 		at, old := bits.TrailingZeros16(changed)*chunkSize, s.freeChunks.take()
 		copy(old, p.newest[at:])
 		copy(p.newest[at:], data[at:min(len(data), at+chunkSize)])
-		*s.log.push() = undo{index, changed & -changed, old}
+		*s.log.Push() = undo{index, changed & -changed, old}
 	}
 }
 
@@ -134,14 +147,14 @@ func differences(old, data []byte) (chunks uint16) {
 }
 
 func (s *store) mark(frame int64) *mark {
-	if frame < s.frames.start || frame >= s.frames.end {
+	if frame < s.oldest || frame > s.newest() {
 		s.notKept(frame)
 	}
-	return s.frames.at(frame)
+	return s.frames.At(int(frame - s.oldest))
 }
 
 func (s *store) notKept(frame int64) {
-	panic(fmt.Sprintf("history: frame %d is not among the kept frames %d to %d", frame, s.frames.start, s.frames.end-1))
+	panic(fmt.Sprintf("history: frame %d is not among the kept frames %d to %d", frame, s.oldest, s.newest()))
 }
 
 // rewind forgets the frames after this one. A copy of the newest, if given, becomes one of this frame.
@@ -149,9 +162,9 @@ func (s *store) rewind(frame int64, copied []byte) {
 	if frame < s.hashed {
 		s.tellTree(frame)
 	}
-	end := s.mark(frame).end
-	for position := s.log.end - 1; position >= end; position-- {
-		u := s.log.at(position)
+	end := s.logEnd(frame)
+	for position := s.log.Len() - 1; position >= end; position-- {
+		u := s.log.At(position)
 		p := &s.pages[u.page]
 		if p.stale = true; u.chunks == wholePage {
 			s.freePages.give(p.newest)
@@ -161,14 +174,15 @@ func (s *store) rewind(frame int64, copied []byte) {
 			s.freeChunks.give(u.old)
 		}
 	}
-	for position := end; position < s.log.end; position++ {
-		index := s.log.at(position).page
+	for position := end; position < s.log.Len(); position++ {
+		index := s.log.At(position).page
 		if p := &s.pages[index]; p.stale && copied != nil {
 			copy(copied[index*pageSize:], p.newest)
 		}
 		s.pages[index].stale = false
 	}
-	s.log.end, s.frames.end = end, frame+1
+	s.log.Truncate(end)
+	s.frames.Truncate(int(frame-s.oldest) + 1)
 }
 
 // release forgets the frames before this one.
@@ -177,22 +191,25 @@ func (s *store) release(frame int64) {
 		s.tellTree(frame)
 	}
 	// From the back, so that neighbours are taken in rising order, which the processor reads ahead.
-	end := s.mark(frame).end
-	for position := end - 1; position >= s.log.start; position-- {
-		if u := s.log.at(position); u.chunks == wholePage {
+	end := s.logEnd(frame)
+	for position := end - 1; position >= 0; position-- {
+		if u := s.log.At(position); u.chunks == wholePage {
 			s.freePages.give(u.old)
 		} else {
 			s.freeChunks.give(u.old)
 		}
 	}
-	s.log.start, s.frames.start = end, frame
+	s.log.Pop(end)
+	s.frames.Pop(int(frame - s.oldest))
+	s.released += int64(end)
+	s.oldest = frame
 }
 
 // tellTree tells the tree of all that differs between the frame that it knows and this one.
 func (s *store) tellTree(frame int64) {
-	a, b := s.mark(s.hashed).end, s.mark(frame).end
+	a, b := s.logEnd(s.hashed), s.logEnd(frame)
 	for position := min(a, b); position < max(a, b); position++ {
-		u := s.log.at(position)
+		u := s.log.At(position)
 		s.tree.Change(u.page, u.chunks)
 	}
 	s.hashed = frame
@@ -214,7 +231,7 @@ func (s *store) append(dst []byte, frame int64) []byte {
 
 // held returns the bytes that the store takes.
 func (s *store) held() int {
-	lists := room(s.pages) + room(s.log.slots) + room(s.frames.slots)
+	lists := room(s.pages) + s.log.Size() + s.frames.Size()
 	return lists + s.freePages.held() + s.freeChunks.held() + cap(s.joined) + cap(s.past.joined) + s.tree.Size()
 }
 
