@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/framelock-go/framelock/fixedpoint"
-	"github.com/framelock-go/framelock/internal/inputlog"
+	"github.com/framelock-go/framelock/internal/ledger"
 	"github.com/framelock-go/framelock/internal/record"
 	"github.com/framelock-go/framelock/internal/state/digest"
 	"github.com/framelock-go/framelock/internal/state/stepper"
@@ -72,8 +72,8 @@ var meadowGame = match.Game[meadow, crook]{
 	},
 }
 
-func meadowRow(t testing.TB, rules *stepper.Rules[meadow, crook], frame int64) *inputlog.Row {
-	row := &inputlog.Row{}
+func meadowRow(t testing.TB, rules *stepper.Rules[meadow, crook], frame int64) *ledger.Row {
+	row := &ledger.Row{}
 	for player := range int64(2) {
 		if player == 1 && frame >= 200 && frame < 300 {
 			row.Cells = append(row.Cells, 0, 0, 0, 0)
@@ -86,10 +86,10 @@ func meadowRow(t testing.TB, rules *stepper.Rules[meadow, crook], frame int64) *
 		require.NoError(t, err)
 		row.Items = append(row.Items, item)
 	}
-	row.Items = append(row.Items, map[int64][]inputlog.Item{
-		200: {{Kind: inputlog.Leave, Body: []byte{1}}},
-		300: {{Kind: inputlog.Arrival, Player: 1, Body: []byte("black")}},
-		500: {{Kind: inputlog.Rate, Body: []byte{30}}},
+	row.Items = append(row.Items, map[int64][]ledger.Item{
+		200: {{Kind: ledger.Leave, Body: []byte{1}}},
+		300: {{Kind: ledger.Arrival, Player: 1, Body: []byte("black")}},
+		500: {{Kind: ledger.Rate, Body: []byte{30}}},
 	}[frame]...)
 	return row
 }

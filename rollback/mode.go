@@ -1,7 +1,7 @@
 package rollback
 
 import (
-	"github.com/framelock-go/framelock/internal/inputlog"
+	"github.com/framelock-go/framelock/internal/ledger"
 	"github.com/framelock-go/framelock/internal/policy"
 )
 
@@ -11,12 +11,12 @@ type mode struct {
 
 	// used holds the rows that the unconfirmed frames were stepped with. It starts at the confirmed
 	// state and ends at the newest.
-	used *inputlog.Log
+	used *ledger.Log
 }
 
 func (*mode) Name() string { return "rollback" }
 
-func (m *mode) Begin(frame int64, width int) { m.used = inputlog.NewLog(frame, width) }
+func (m *mode) Begin(frame int64, width int) { m.used = ledger.NewLog(frame, width) }
 
 func (m *mode) Confirmed() int64 { return m.used.Start() }
 

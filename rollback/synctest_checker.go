@@ -6,7 +6,7 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/framelock-go/framelock/internal/inputlog"
+	"github.com/framelock-go/framelock/internal/ledger"
 	"github.com/framelock-go/framelock/internal/record"
 	"github.com/framelock-go/framelock/internal/state/stepper"
 	"github.com/framelock-go/framelock/internal/tick"
@@ -43,7 +43,7 @@ type syncChecker[S, I any] struct {
 type played struct {
 	frame  int64
 	before []byte
-	row    inputlog.Row
+	row    ledger.Row
 	outcome
 }
 
@@ -63,7 +63,7 @@ func (c *syncChecker[S, I]) Begin(setup match.Setup, state *S) error {
 	return c.expect(c.initial, c.rules.NewState(setup), 0, initVaries)
 }
 
-func (c *syncChecker[S, I]) Step(state *S, frame int64, row *inputlog.Row, step func() *tick.Private) error {
+func (c *syncChecker[S, I]) Step(state *S, frame int64, row *ledger.Row, step func() *tick.Private) error {
 	if err := c.expect(c.current, state, frame, viewWrites); err != nil {
 		return err
 	}

@@ -8,7 +8,7 @@ import (
 	"math/rand/v2"
 	"runtime/debug"
 
-	"github.com/framelock-go/framelock/internal/inputlog"
+	"github.com/framelock-go/framelock/internal/ledger"
 	"github.com/framelock-go/framelock/internal/record"
 	"github.com/framelock-go/framelock/internal/state/stepper"
 	"github.com/framelock-go/framelock/internal/tick"
@@ -79,7 +79,7 @@ type trialRun[S, I any] struct {
 }
 
 // play plays one match, until it finishes or next returns io.EOF.
-func (r *trialRun[S, I]) play(next func(state *S) (*inputlog.Row, error)) (err error) {
+func (r *trialRun[S, I]) play(next func(state *S) (*ledger.Row, error)) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("sync test: the game panicked at frame %d: %v\n\n%s", r.frame, cause, debug.Stack())
@@ -114,8 +114,8 @@ func (r *trialRun[S, I]) play(next func(state *S) (*inputlog.Row, error)) (err e
 	return err
 }
 
-func (r *trialRun[S, I]) newRow() *inputlog.Row {
-	row := &inputlog.Row{Cells: make([]byte, r.setup.Players*(r.rules.InputSize+1))}
+func (r *trialRun[S, I]) newRow() *ledger.Row {
+	row := &ledger.Row{Cells: make([]byte, r.setup.Players*(r.rules.InputSize+1))}
 	for player := range r.setup.Players {
 		row.Cell(player, r.rules.InputSize)[0] = 1
 	}
@@ -132,7 +132,7 @@ func (r *trialRun[S, I]) generated() error {
 			}
 		}
 		r.frame = 0
-		err := r.play(func(*S) (*inputlog.Row, error) {
+		err := r.play(func(*S) (*ledger.Row, error) {
 			r.generate(row, random, kinds)
 			return row, nil
 		})
@@ -144,7 +144,7 @@ func (r *trialRun[S, I]) generated() error {
 }
 
 // generate holds each input for some frames, as a hand does.
-func (r *trialRun[S, I]) generate(row *inputlog.Row, random *rand.Rand, kinds []int) {
+func (r *trialRun[S, I]) generate(row *ledger.Row, random *rand.Rand, kinds []int) {
 	row.ClearItems()
 	for player := range r.setup.Players {
 		if random.IntN(8) == 0 {
@@ -153,13 +153,13 @@ func (r *trialRun[S, I]) generate(row *inputlog.Row, random *rand.Rand, kinds []
 		if len(kinds) > 0 && random.IntN(16) == 0 {
 			i := kinds[random.IntN(len(kinds))]
 			body := r.rules.Commands[i].Layout().Generate(random)
-			row.Items = append(row.Items, inputlog.Item{Kind: inputlog.Command + inputlog.Kind(i), Player: player, Body: body})
+			row.Items = append(row.Items, ledger.Item{Kind: ledger.Command + ledger.Kind(i), Player: player, Body: body})
 		}
 	}
 }
 
 func (r *trialRun[S, I]) scripted(input func(*S, int, int64) I, commands func(*S, int64) []match.Command) error {
-	return r.play(func(state *S) (*inputlog.Row, error) {
+	return r.play(func(state *S) (*ledger.Row, error) {
 		row := r.newRow()
 		for player := 0; player < r.setup.Players && input != nil; player++ {
 			value := input(state, player, r.frame)
@@ -193,7 +193,7 @@ func (r *trialRun[S, I]) recorded(path string, frames int64) error {
 		return fmt.Errorf("rollback: SyncTrial.Replay: %s: %w", path, err)
 	}
 	r.left = cmp.Or(frames, r.left)
-	return r.play(func(*S) (*inputlog.Row, error) { return &cursor.Row, cursor.Next() })
+	return r.play(func(*S) (*ledger.Row, error) { return &cursor.Row, cursor.Next() })
 }
 
 func (r *trialRun[S, I]) load(src io.ReaderAt, size int64) (*record.Cursor, error) {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/framelock-go/framelock/internal/inputlog"
+	"github.com/framelock-go/framelock/internal/ledger"
 	"github.com/framelock-go/framelock/internal/record"
 )
 
@@ -168,7 +168,7 @@ func (d *comparison) states(frame int64, a, b *record.Cursor) (differ bool, err 
 	return true, err
 }
 
-func (d *comparison) rows(frame int64, a, b *inputlog.Row) error {
+func (d *comparison) rows(frame int64, a, b *ledger.Row) error {
 	d.found("frame %d: the inputs differ", frame)
 	for player := range d.a.Setup.Players {
 		cellA, cellB := a.Cell(player, d.a.InputSize()), b.Cell(player, d.a.InputSize())
@@ -182,7 +182,7 @@ func (d *comparison) rows(frame int64, a, b *inputlog.Row) error {
 		}
 		itemsA, itemsB := itemsOf(a, player), itemsOf(b, player)
 		for i, what := range []string{"arrival", "commands"} {
-			if rowA := (inputlog.Row{Items: itemsA[i]}); !rowA.StepsLike(&inputlog.Row{Items: itemsB[i]}) {
+			if rowA := (ledger.Row{Items: itemsA[i]}); !rowA.StepsLike(&ledger.Row{Items: itemsB[i]}) {
 				fmt.Fprintf(d.out, "player %d's %s:\n  in A: ", player, what)
 				d.a.writeItems(d.out, itemsA[i])
 				fmt.Fprint(d.out, "\n  in B: ")

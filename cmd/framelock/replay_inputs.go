@@ -9,7 +9,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/framelock-go/framelock/internal/inputlog"
+	"github.com/framelock-go/framelock/internal/ledger"
 	"github.com/framelock-go/framelock/internal/state/plan"
 )
 
@@ -73,11 +73,11 @@ func printInputs(out *bufio.Writer, r recording, from, to int64) error {
 }
 
 // itemsOf returns a player's arrival, and the player's commands.
-func itemsOf(row *inputlog.Row, player int) (items [2][]inputlog.Item) {
+func itemsOf(row *ledger.Row, player int) (items [2][]ledger.Item) {
 	for _, item := range row.Items {
-		if item.Player == player && item.Kind == inputlog.Arrival {
+		if item.Player == player && item.Kind == ledger.Arrival {
 			items[0] = append(items[0][:0], item)
-		} else if item.Player == player && item.Kind >= inputlog.Command {
+		} else if item.Player == player && item.Kind >= ledger.Command {
 			items[1] = append(items[1], item)
 		}
 	}
@@ -86,8 +86,8 @@ func itemsOf(row *inputlog.Row, player int) (items [2][]inputlog.Item) {
 
 // writeItems writes an arrival or a list of commands as JSON. That opens with a bracket, whatever the
 // file holds, so no spreadsheet takes it for a formula.
-func (r recording) writeItems(out *bufio.Writer, items []inputlog.Item) {
-	if len(items) == 1 && items[0].Kind == inputlog.Arrival {
+func (r recording) writeItems(out *bufio.Writer, items []ledger.Item) {
+	if len(items) == 1 && items[0].Kind == ledger.Arrival {
 		fmt.Fprintf(out, `{"choice": %s}`, plan.QuoteJSON(string(items[0].Body)))
 		return
 	}
@@ -96,7 +96,7 @@ func (r recording) writeItems(out *bufio.Writer, items []inputlog.Item) {
 		if i > 0 {
 			fmt.Fprint(out, ", ")
 		}
-		kind := item.Kind - inputlog.Command
+		kind := item.Kind - ledger.Command
 		fmt.Fprintf(out, "{%s: ", plan.QuoteJSON(r.CommandNames[kind]))
 		r.Commands[kind].WriteJSON(out, item.Body, false)
 		fmt.Fprint(out, "}")

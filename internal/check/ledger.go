@@ -6,8 +6,8 @@ package check
 import (
 	"encoding/binary"
 
-	"github.com/framelock-go/framelock/internal/inputlog"
-	"github.com/framelock-go/framelock/internal/network/wire"
+	"github.com/framelock-go/framelock/internal/ledger"
+	"github.com/framelock-go/framelock/internal/ledger/field"
 	"github.com/framelock-go/framelock/internal/ring"
 	"github.com/framelock-go/framelock/snapshot"
 )
@@ -27,7 +27,7 @@ func (m Mark) Append(dst []byte) []byte {
 }
 
 // ReadMark reads what Append wrote.
-func ReadMark(r *wire.Reader) Mark { return Mark{Chain: r.Uint64(), Inputs: r.Uint64()} }
+func ReadMark(r *field.Reader) Mark { return Mark{Chain: r.Uint64(), Inputs: r.Uint64()} }
 
 // Entry is what is known of one confirmed state.
 type Entry struct {
@@ -39,7 +39,7 @@ type Entry struct {
 
 // First returns the entry of state 0.
 func First(hash snapshot.Hash) Entry {
-	return Entry{Mark: Mark{Chain: wire.Mix(0, binary.LittleEndian.Uint64(hash[:]))}, Hash: hash, Hashed: true}
+	return Entry{Mark: Mark{Chain: field.Mix(0, binary.LittleEndian.Uint64(hash[:]))}, Hash: hash, Hashed: true}
 }
 
 // Ledger is the entries of a run of confirmed states. It is never empty.
@@ -68,22 +68,22 @@ func (l *Ledger) At(frame int64) *Entry { return l.entries.At(int(frame - l.olde
 func (l *Ledger) Add() *Entry { return l.entries.Push() }
 
 // Set makes this the entry of the state that a row led to. hash is nil if that state is not hashed.
-func (e *Entry) Set(before Mark, row *inputlog.Row, hash *snapshot.Hash, last bool) {
+func (e *Entry) Set(before Mark, row *ledger.Row, hash *snapshot.Hash, last bool) {
 	e.Inputs = FoldRow(before.Inputs, row)
-	e.Chain, e.Hashed, e.Last = wire.Mix(before.Chain, e.Inputs), hash != nil, last
+	e.Chain, e.Hashed, e.Last = field.Mix(before.Chain, e.Inputs), hash != nil, last
 	if hash != nil {
-		e.Chain, e.Hash = wire.Mix(e.Chain, binary.LittleEndian.Uint64(hash[:])), *hash
+		e.Chain, e.Hash = field.Mix(e.Chain, binary.LittleEndian.Uint64(hash[:])), *hash
 	}
 	if last {
-		e.Chain = wire.Mix(e.Chain, 1)
+		e.Chain = field.Mix(e.Chain, 1)
 	}
 }
 
 // FoldRow returns Mark.Inputs after one more row.
-func FoldRow(inputs uint64, row *inputlog.Row) uint64 {
+func FoldRow(inputs uint64, row *ledger.Row) uint64 {
 	inputs = fold(inputs, row.Cells)
 	for _, item := range row.Items {
-		inputs = fold(wire.Mix(inputs, uint64(item.Kind)<<48|uint64(item.Player)<<32|uint64(len(item.Body))), item.Body)
+		inputs = fold(field.Mix(inputs, uint64(item.Kind)<<48|uint64(item.Player)<<32|uint64(len(item.Body))), item.Body)
 	}
 	return inputs
 }
@@ -91,13 +91,13 @@ func FoldRow(inputs uint64, row *inputlog.Row) uint64 {
 // fold mixes in the bytes as little-endian words, the last one filled with zeros.
 func fold(running uint64, data []byte) uint64 {
 	for ; len(data) > 8; data = data[8:] {
-		running = wire.Mix(running, binary.LittleEndian.Uint64(data))
+		running = field.Mix(running, binary.LittleEndian.Uint64(data))
 	}
 	var word uint64
 	for i, b := range data {
 		word |= uint64(b) << (8 * i)
 	}
-	return wire.Mix(running, word)
+	return field.Mix(running, word)
 }
 
 // Replace makes another peer's entry this ledger's newest, for a repair.

@@ -3,7 +3,7 @@ package check
 import (
 	"slices"
 
-	"github.com/framelock-go/framelock/internal/network/wire"
+	"github.com/framelock-go/framelock/internal/ledger/field"
 	"github.com/framelock-go/framelock/match"
 )
 
@@ -29,7 +29,7 @@ func (l *Ledger) Testify(self match.Peer, upset, from, through int64) *Testimony
 
 // Append encodes the testimony.
 func (t *Testimony) Append(dst []byte) []byte {
-	dst = wire.AppendCount(wire.AppendCount(wire.AppendCount(dst, t.Upset), t.From), len(t.Marks))
+	dst = field.AppendCount(field.AppendCount(field.AppendCount(dst, t.Upset), t.From), len(t.Marks))
 	for _, mark := range t.Marks {
 		dst = mark.Append(dst)
 	}
@@ -37,7 +37,7 @@ func (t *Testimony) Append(dst []byte) []byte {
 }
 
 // ReadTestimony reads what Append wrote.
-func ReadTestimony(r *wire.Reader, peer match.Peer) *Testimony {
+func ReadTestimony(r *field.Reader, peer match.Peer) *Testimony {
 	t := &Testimony{Peer: peer, Upset: r.Frame(), From: r.Frame()}
 	for range r.Int(min(maxMarks, r.Len()/16)) {
 		t.Marks = append(t.Marks, ReadMark(r))

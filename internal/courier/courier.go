@@ -7,9 +7,9 @@ import (
 	"bytes"
 	"slices"
 
-	"github.com/framelock-go/framelock/internal/inputlog"
+	"github.com/framelock-go/framelock/internal/ledger"
+	"github.com/framelock-go/framelock/internal/ledger/field"
 	"github.com/framelock-go/framelock/internal/network/link"
-	"github.com/framelock-go/framelock/internal/network/wire"
 	"github.com/framelock-go/framelock/match"
 )
 
@@ -64,7 +64,7 @@ func (c *Courier) RestartSending() { c.lastSent = c.lastSent[:0] }
 func (c *Courier) RestartReading() { c.lastRead = c.lastRead[:0] }
 
 // Send sends the next row of the run.
-func (c *Courier) Send(row *inputlog.Row) {
+func (c *Courier) Send(row *ledger.Row) {
 	if len(row.Items) == 0 && bytes.Equal(row.Cells, c.lastSent) {
 		c.link.Urgent.Write(link.Frame, nil)
 		return
@@ -72,18 +72,18 @@ func (c *Courier) Send(row *inputlog.Row) {
 	c.change = append(c.change[:0], row.Cells...)
 	xor(c.change, c.lastSent)
 	c.lastSent = append(c.lastSent[:0], row.Cells...)
-	c.message = c.Append(c.message[:0], &inputlog.Row{Cells: c.change, Items: row.Items})
+	c.message = c.Append(c.message[:0], &ledger.Row{Cells: c.change, Items: row.Items})
 	c.link.Urgent.Write(link.Frame, c.message)
 }
 
 // Read takes the next row of the run. The row's cells have their length already.
-func (c *Courier) Read(payload []byte, row *inputlog.Row) Outcome {
+func (c *Courier) Read(payload []byte, row *ledger.Row) Outcome {
 	if len(payload) == 0 {
 		row.ClearItems()
 		clear(row.Cells[copy(row.Cells, c.lastRead):])
 		return Taken
 	}
-	r := wire.NewReader(payload)
+	r := field.NewReader(payload)
 	if outcome := c.Parse(&r, row); outcome != Taken {
 		return outcome
 	}
@@ -99,32 +99,32 @@ func xor(dst, with []byte) {
 }
 
 // Append encodes a row that stands alone, for the caller to send on this link.
-func (c *Courier) Append(dst []byte, row *inputlog.Row) []byte {
-	dst = wire.AppendSparse(dst, row.Cells)
+func (c *Courier) Append(dst []byte, row *ledger.Row) []byte {
+	dst = field.AppendSparse(dst, row.Cells)
 	for _, item := range row.Items {
-		dst = wire.AppendCount(wire.AppendCount(dst, item.Kind), item.Player)
+		dst = field.AppendCount(field.AppendCount(dst, item.Kind), item.Player)
 		if !item.Large() {
-			dst = wire.AppendBytes(append(dst, 0), item.Body)
+			dst = field.AppendBytes(append(dst, 0), item.Body)
 			continue
 		}
 		i := c.ship(item.Body)
-		dst = wire.AppendCount(dst, c.ahead[i].number)
+		dst = field.AppendCount(dst, c.ahead[i].number)
 		c.ahead = slices.Delete(c.ahead, i, i+1)
 	}
 	return dst
 }
 
 // Parse reads what Append wrote, to the end of r.
-func (c *Courier) Parse(r *wire.Reader, row *inputlog.Row) Outcome {
+func (c *Courier) Parse(r *field.Reader, row *ledger.Row) Outcome {
 	r.Sparse(row.Cells)
 	row.ClearItems()
 	var used []int64
 	for r.Len() > 0 {
-		item := inputlog.Item{Kind: inputlog.Kind(r.Int(maxKind)), Player: r.Int(match.MaxPlayers - 1)}
+		item := ledger.Item{Kind: ledger.Kind(r.Int(maxKind)), Player: r.Int(match.MaxPlayers - 1)}
 		number := r.Frame()
 		switch i := c.find(number); {
 		case number == 0:
-			item.Body = slices.Clone(r.Bytes(inputlog.MaxInline))
+			item.Body = slices.Clone(r.Bytes(ledger.MaxInline))
 		case number > c.received:
 			return Later
 		case i < 0 || slices.Contains(used, number):
@@ -154,7 +154,7 @@ func (c *Courier) SendAhead(body []byte) bool {
 // Recall tells the peer that a body sent ahead, if it was, will get no row.
 func (c *Courier) Recall(body []byte) {
 	if i := c.findAhead(body); i >= 0 {
-		c.link.Bulk.Write(Discard, wire.AppendCount(nil, c.ahead[i].number))
+		c.link.Bulk.Write(Discard, field.AppendCount(nil, c.ahead[i].number))
 		c.ahead = slices.Delete(c.ahead, i, i+1)
 	}
 }
@@ -176,13 +176,13 @@ func (c *Courier) findAhead(body []byte) int {
 // TakeBulk takes a Body or a Discard.
 func (c *Courier) TakeBulk(kind link.Kind, payload []byte) Outcome {
 	if kind == Discard {
-		r := wire.NewReader(payload)
+		r := field.NewReader(payload)
 		if number := r.Frame(); !r.Done() || !c.release(number) {
 			return Malformed
 		}
 		return Taken
 	}
-	if len(payload) <= inputlog.MaxInline {
+	if len(payload) <= ledger.MaxInline {
 		return Malformed
 	}
 	if c.heldBytes >= maxHeldBytes {

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/framelock-go/framelock/internal/ledger"
 	"github.com/framelock-go/framelock/internal/network/wire"
-	"github.com/framelock-go/framelock/internal/roster"
 )
 
 // renote is how long a sponsor waits for its note to take effect before it tries again.
@@ -60,7 +60,7 @@ func (c *core) seatsFor(r *remote) (open bool, why string) {
 	if len(seats) == 0 {
 		return false, "it asked for no seat"
 	}
-	if other := p.roster.Find(func(m *roster.Member) bool { return m.Peer == r.Peer && m.Cut == roster.Never }); other != nil && !slices.Equal(other.Seats, seats) {
+	if other := p.roster.Find(func(m *ledger.Member) bool { return m.Peer == r.Peer && m.Cut == ledger.Never }); other != nil && !slices.Equal(other.Seats, seats) {
 		return false, fmt.Sprintf("peer %d has other players in this match", r.Peer)
 	}
 	for _, seat := range seats {
@@ -72,9 +72,9 @@ func (c *core) seatsFor(r *remote) (open bool, why string) {
 			return false, fmt.Sprintf("player %d's seat is taken for good; a rejoin needs Config.HoldSeats, and Config.Token from the start", seat)
 		case !holder.Proven(r.guest.proof, r.Nonce, c.table.Nonce()):
 			return false, fmt.Sprintf("the token is not the one that holds player %d's seat", seat)
-		case !r.guest.allowed && holder.Cut != roster.Never && float64(p.log.End()-holder.Cut) > c.clock.Frames(c.cfg.HoldSeats):
+		case !r.guest.allowed && holder.Cut != ledger.Never && float64(p.log.End()-holder.Cut) > c.clock.Frames(c.cfg.HoldSeats):
 			return false, fmt.Sprintf("player %d's seat was held for %v, and that is over", seat, c.cfg.HoldSeats)
-		case holder.Peer == c.cfg.self && holder.Cut == roster.Never:
+		case holder.Peer == c.cfg.self && holder.Cut == ledger.Never:
 			return false, fmt.Sprintf("player %d plays at the peer that was asked", seat)
 		}
 	}
@@ -101,11 +101,11 @@ func (c *core) sponsor(r *remote) {
 	} else if !free {
 		g.recheckAt = c.now + quietAfter
 		for _, seat := range claim.Seats {
-			if holder := p.roster.Holder(seat); holder != nil && holder.Cut == roster.Never {
+			if holder := p.roster.Holder(seat); holder != nil && holder.Cut == ledger.Never {
 				l.drop(holder.Peer, "its player has come back from another process")
 			}
 		}
-	} else if l.note(roster.AdmitItem(r.Peer, r.Nonce, claim, min(notice, roster.MaxNotice))) == nil {
+	} else if l.note(ledger.AdmitItem(r.Peer, r.Nonce, claim, min(notice, ledger.MaxNotice))) == nil {
 		g.notedAt = c.now
 	}
 }

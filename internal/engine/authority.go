@@ -6,10 +6,9 @@ import (
 	"time"
 
 	"github.com/framelock-go/framelock/internal/courier"
-	"github.com/framelock-go/framelock/internal/inputlog"
+	"github.com/framelock-go/framelock/internal/ledger"
 	"github.com/framelock-go/framelock/internal/network/link"
 	"github.com/framelock-go/framelock/internal/network/wire"
-	"github.com/framelock-go/framelock/internal/roster"
 	"github.com/framelock-go/framelock/match"
 )
 
@@ -19,7 +18,7 @@ type authority struct {
 	*core
 	clients []*client // by ID, the authority's own players among them
 	nextID  int
-	notes   []inputlog.Item
+	notes   []ledger.Item
 
 	shipping   *client // whose large command is on its way to all
 	shippingAt time.Duration
@@ -34,7 +33,7 @@ type client struct {
 	gone bool
 
 	taken    int64 // its frames before this one have been used, or were late
-	commands inputlog.Outbox
+	commands ledger.Outbox
 	accepted []byte // its cells as last stepped
 }
 
@@ -183,8 +182,8 @@ func (a *authority) extend(peer match.Peer, wait time.Duration) bool {
 	return cl != nil
 }
 
-func (a *authority) note(item inputlog.Item) error {
-	if len(a.notes) >= inputlog.MaxQueued {
+func (a *authority) note(item ledger.Item) error {
+	if len(a.notes) >= ledger.MaxQueued {
 		return fmt.Errorf("match: %w", match.ErrQueueFull)
 	}
 	a.notes = append(a.notes, item)
@@ -192,5 +191,5 @@ func (a *authority) note(item inputlog.Item) error {
 }
 
 func (a *authority) notice(r *remote) (int, bool) {
-	return min(a.network(r).Cover()+2, roster.MaxNotice), !a.play.held
+	return min(a.network(r).Cover()+2, ledger.MaxNotice), !a.play.held
 }

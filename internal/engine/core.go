@@ -10,11 +10,11 @@ import (
 
 	"github.com/framelock-go/framelock/internal/clock"
 	"github.com/framelock-go/framelock/internal/courier"
-	"github.com/framelock-go/framelock/internal/inputlog"
+	"github.com/framelock-go/framelock/internal/ledger"
+	"github.com/framelock-go/framelock/internal/ledger/field"
 	"github.com/framelock-go/framelock/internal/network/link"
 	"github.com/framelock-go/framelock/internal/network/wire"
 	"github.com/framelock-go/framelock/internal/policy"
-	"github.com/framelock-go/framelock/internal/roster"
 	"github.com/framelock-go/framelock/match"
 )
 
@@ -38,7 +38,7 @@ type role interface {
 // leader is a role that has a say in the rows.
 type leader interface {
 	// note puts an item into a row to come.
-	note(item inputlog.Item) error
+	note(item ledger.Item) error
 	drop(peer match.Peer, why string) bool
 	// notice returns the frames from a guest's admission to its first input, or false if this is
 	// no time to admit anyone.
@@ -102,7 +102,7 @@ func (c *core) drawNonce() (uint64, error) {
 		return 0, fmt.Errorf("match: Config.Rand: %w", err)
 	}
 	// A seeded test may give every peer the same source.
-	return wire.Mix(binary.LittleEndian.Uint64(b[:]), uint64(c.cfg.self)) | 1, nil
+	return field.Mix(binary.LittleEndian.Uint64(b[:]), uint64(c.cfg.self)) | 1, nil
 }
 
 func (c *core) update(gap time.Duration) {
@@ -217,7 +217,7 @@ func (c *core) release() {
 	if oldest = p.agreed - c.watchDelay() - p.kept; oldest >= p.log.Start()+16 {
 		p.log.Release(oldest)
 		p.ledger.Release(oldest)
-		if slices.ContainsFunc(p.roster.Members(), func(m *roster.Member) bool { return m.Cut < oldest }) || p.noted >= oldest-16 {
+		if slices.ContainsFunc(p.roster.Members(), func(m *ledger.Member) bool { return m.Cut < oldest }) || p.noted >= oldest-16 {
 			p.roster.Release(oldest)
 		}
 	}

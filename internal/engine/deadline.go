@@ -3,9 +3,8 @@ package engine
 import (
 	"slices"
 
-	"github.com/framelock-go/framelock/internal/inputlog"
-	"github.com/framelock-go/framelock/internal/network/wire"
-	"github.com/framelock-go/framelock/internal/roster"
+	"github.com/framelock-go/framelock/internal/ledger"
+	"github.com/framelock-go/framelock/internal/ledger/field"
 	"github.com/framelock-go/framelock/match"
 )
 
@@ -17,7 +16,7 @@ func (a *authority) closeFrame() {
 	row.ClearItems()
 	for _, cl := range a.clients {
 		if cl.gone {
-			row.Items = append(row.Items, roster.LeaveItem(cl.Member))
+			row.Items = append(row.Items, ledger.LeaveItem(cl.Member))
 			if a.shipping == cl {
 				item, _ := cl.commands.Next()
 				a.recall(item)
@@ -31,14 +30,14 @@ func (a *authority) closeFrame() {
 	row.Items, a.notes = append(row.Items, a.notes...), nil
 	p.log.Push().Set(row)
 	if p.commit(row); len(row.Items) > 0 {
-		a.clients = slices.DeleteFunc(a.clients, func(cl *client) bool { return cl.Cut != roster.Never })
+		a.clients = slices.DeleteFunc(a.clients, func(cl *client) bool { return cl.Cut != ledger.Never })
 		a.meet()
 	}
 }
 
 // placeInputs takes a client's frames up to this one. Their commands queue, however late. The
 // newest input stands in for one that has not come.
-func (a *authority) placeInputs(row *inputlog.Row, cl *client, frame int64) {
+func (a *authority) placeInputs(row *ledger.Row, cl *client, frame int64) {
 	size, fresh := a.schema.inputSize, false
 	for ; cl.taken <= frame && cl.taken < cl.rows.End(); cl.taken++ {
 		for _, item := range cl.rows.At(cl.taken).Items {
@@ -72,7 +71,7 @@ func (a *authority) placeInputs(row *inputlog.Row, cl *client, frame int64) {
 	}
 }
 
-func (a *authority) placeCommands(row *inputlog.Row, cl *client, frame int64) {
+func (a *authority) placeCommands(row *ledger.Row, cl *client, frame int64) {
 	cl.commands.NextFrame()
 	for item, ok := cl.commands.Next(); ok; item, ok = cl.commands.Next() {
 		if item.Large() && a.shipping != nil && (a.shipping != cl || !a.shipped(item)) {
@@ -103,7 +102,7 @@ func (a *authority) placeCommands(row *inputlog.Row, cl *client, frame int64) {
 
 // shipped sends a large body to every client ahead of its row, and reports whether the row may have
 // it now. After a while it may anyway: then only those who are slow wait for it.
-func (a *authority) shipped(item inputlog.Item) bool {
+func (a *authority) shipped(item ledger.Item) bool {
 	all := true
 	for _, cl := range a.clients {
 		if cl.linked() && cl.remote.Bulk.Backlog() < feedBulkBacklog && !cl.remote.rows.SendAhead(item.Body) {
@@ -113,7 +112,7 @@ func (a *authority) shipped(item inputlog.Item) bool {
 	return all || a.now-a.shippingAt > 2*linger
 }
 
-func (a *authority) recall(item inputlog.Item) {
+func (a *authority) recall(item ledger.Item) {
 	a.shipping = nil
 	for _, cl := range a.clients {
 		if cl.linked() && item.Large() {
@@ -132,10 +131,10 @@ func (a *authority) overrule(cl *client, player int, frame int64, command bool, 
 		a.emit(e)
 		return
 	}
-	message := wire.AppendBool(wire.AppendBool(wire.AppendCount(wire.AppendCount(nil, player), frame), e.Command), e.Amended)
-	cl.remote.Urgent.Write(msgOverruled, wire.AppendBytes(message, wire.Clip(e.Reason)))
+	message := field.AppendBool(field.AppendBool(field.AppendCount(field.AppendCount(nil, player), frame), e.Command), e.Amended)
+	cl.remote.Urgent.Write(msgOverruled, field.AppendBytes(message, field.Clip(e.Reason)))
 }
 
-func readOverruled(r *wire.Reader) match.Overruled {
+func readOverruled(r *field.Reader) match.Overruled {
 	return match.Overruled{Player: r.Int(match.MaxPlayers - 1), Frame: r.Frame(), Command: r.Bool(), Amended: r.Bool(), Reason: r.Line()}
 }

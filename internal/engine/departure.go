@@ -4,10 +4,9 @@ import (
 	"slices"
 
 	"github.com/framelock-go/framelock/internal/courier"
-	"github.com/framelock-go/framelock/internal/inputlog"
+	"github.com/framelock-go/framelock/internal/ledger"
+	"github.com/framelock-go/framelock/internal/ledger/field"
 	"github.com/framelock-go/framelock/internal/network/link"
-	"github.com/framelock-go/framelock/internal/network/wire"
-	"github.com/framelock-go/framelock/internal/roster"
 	"github.com/framelock-go/framelock/match"
 )
 
@@ -33,10 +32,10 @@ type holding struct {
 	end int64
 }
 
-func (d *departure) readReport(r *wire.Reader) {
+func (d *departure) readReport(r *field.Reader) {
 	d.report = d.report[:0]
 	for r.Len() > 0 && len(d.report) < 8*match.MaxPlayers {
-		d.report = append(d.report, holding{id: roster.ReadID(r), end: r.Frame()})
+		d.report = append(d.report, holding{id: ledger.ReadID(r), end: r.Frame()})
 	}
 }
 
@@ -63,7 +62,7 @@ func (m *mesh) giveUp(f *fellow, why string) {
 	}
 }
 
-func (f *fellow) undecided() bool { return f.gone && f.cut == roster.Never }
+func (f *fellow) undecided() bool { return f.gone && f.cut == ledger.Never }
 
 func (m *mesh) undecided() bool { return slices.ContainsFunc(m.fellows, (*fellow).undecided) }
 
@@ -117,7 +116,7 @@ func (m *mesh) report(to *fellow) {
 		var report []byte
 		for _, leaver := range m.fellows {
 			if leaver.gone {
-				report = wire.AppendCount(wire.AppendCount(report, leaver.ID), leaver.rows.End())
+				report = field.AppendCount(field.AppendCount(report, leaver.ID), leaver.rows.End())
 			}
 		}
 		to.reported = m.reports
@@ -129,21 +128,21 @@ func (m *mesh) report(to *fellow) {
 			continue
 		}
 		for frame := max(end, leaver.forwarded[to.ID], leaver.rows.Start()); frame < leaver.rows.End(); frame++ {
-			head := wire.AppendCount(wire.AppendCount(wire.AppendCount(nil, leaver.ID), frame), len(leaver.Seats))
+			head := field.AppendCount(field.AppendCount(field.AppendCount(nil, leaver.ID), frame), len(leaver.Seats))
 			r.Urgent.Write(msgForward, r.rows.Append(head, leaver.rows.At(frame)))
 			leaver.forwarded[to.ID] = frame + 1
 		}
 	}
 }
 
-func (m *mesh) takeForward(r *remote, reader *wire.Reader) courier.Outcome {
-	leaver, frame := m.fellowByID(roster.ReadID(reader)), reader.Frame()
+func (m *mesh) takeForward(r *remote, reader *field.Reader) courier.Outcome {
+	leaver, frame := m.fellowByID(ledger.ReadID(reader)), reader.Frame()
 	width := m.schema.width(reader.Int(match.MaxPlayers))
-	parse := func(row *inputlog.Row) courier.Outcome { return r.rows.Parse(reader, row) }
+	parse := func(row *ledger.Row) courier.Outcome { return r.rows.Parse(reader, row) }
 	if leaver != nil && leaver.undecided() && frame == leaver.rows.End() {
 		return m.extendLane(r, leaver.lane, false, parse)
 	}
-	return parse(&inputlog.Row{Cells: make([]byte, width)}) // another survivor was quicker
+	return parse(&ledger.Row{Cells: make([]byte, width)}) // another survivor was quicker
 }
 
 // owesReport reports whether a survivor has yet to name a leaver, or to forward what it named.

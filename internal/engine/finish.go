@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"time"
 
+	"github.com/framelock-go/framelock/internal/ledger/field"
 	"github.com/framelock-go/framelock/internal/network/wire"
 	"github.com/framelock-go/framelock/match"
 )
@@ -20,7 +21,7 @@ func (m *mesh) conclude() {
 			continue
 		}
 		if f.lastSent == 0 || f.round != r.hashes.Round {
-			last := append(wire.AppendCount(nil, p.confirmed()), r.hashes.Round)
+			last := append(field.AppendCount(nil, p.confirmed()), r.hashes.Round)
 			r.Urgent.Write(msgLast, binary.LittleEndian.AppendUint32(last, p.ledger.At(p.confirmed()).Short()))
 			f.lastSent, f.round = r.Urgent.Written(), r.hashes.Round
 		}

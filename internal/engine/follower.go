@@ -7,10 +7,9 @@ import (
 
 	"github.com/framelock-go/framelock/internal/clock"
 	"github.com/framelock-go/framelock/internal/courier"
-	"github.com/framelock-go/framelock/internal/inputlog"
+	"github.com/framelock-go/framelock/internal/ledger"
+	"github.com/framelock-go/framelock/internal/ledger/field"
 	"github.com/framelock-go/framelock/internal/network/link"
-	"github.com/framelock-go/framelock/internal/network/wire"
-	"github.com/framelock-go/framelock/internal/roster"
 	"github.com/framelock-go/framelock/match"
 )
 
@@ -26,7 +25,7 @@ type follower struct {
 	*core
 	search
 
-	self   *roster.Member // once it is in the roster
+	self   *ledger.Member // once it is in the roster
 	sent   int64          // the frame of its lane that the authority gets next
 	loaded bool           // it has told its source so
 	over   bool
@@ -48,7 +47,7 @@ func newFollower(c *core) *follower {
 func (f *follower) admitted() bool { return f.self != nil && !f.cfg.star }
 
 func (f *follower) take(r *remote, kind link.Kind, payload []byte) courier.Outcome {
-	reader := wire.NewReader(payload)
+	reader := field.NewReader(payload)
 	switch {
 	case kind == msgReady:
 		return taken // from another who joins, and takes this peer for a founder
@@ -109,7 +108,7 @@ func (f *follower) takeRow(payload []byte) courier.Outcome {
 	return taken
 }
 
-func rowSize(row *inputlog.Row) int {
+func rowSize(row *ledger.Row) int {
 	size := len(row.Cells)
 	for _, item := range row.Items {
 		size += 48 + len(item.Body)
@@ -117,14 +116,14 @@ func rowSize(row *inputlog.Row) int {
 	return size
 }
 
-func (f *follower) validRow(row *inputlog.Row) bool {
-	return f.schema.validCells(row.Cells, false) && !slices.ContainsFunc(row.Items, func(item inputlog.Item) bool {
-		return item.Player >= len(f.cfg.Players) || item.Kind > inputlog.Leave && !f.schema.validCommand(item)
+func (f *follower) validRow(row *ledger.Row) bool {
+	return f.schema.validCells(row.Cells, false) && !slices.ContainsFunc(row.Items, func(item ledger.Item) bool {
+		return item.Player >= len(f.cfg.Players) || item.Kind > ledger.Leave && !f.schema.validCommand(item)
 	})
 }
 
 func (f *follower) findSelf() {
-	f.self = f.play.roster.Find(func(m *roster.Member) bool {
+	f.self = f.play.roster.Find(func(m *ledger.Member) bool {
 		return m.Nonce == f.table.Nonce() && m.Peer == f.cfg.self && slices.Equal(m.Seats, f.cfg.claim.Seats)
 	})
 	if f.self != nil && f.cfg.star {
@@ -136,7 +135,7 @@ func (f *follower) findSelf() {
 
 // reconcile holds the authority's word against what this client sent. The rollback that follows
 // from a difference is the policy's, as for any wrong guess.
-func (f *follower) reconcile(row *inputlog.Row, frame int64) {
+func (f *follower) reconcile(row *ledger.Row, frame int64) {
 	own, size := f.local.lane.rows, f.schema.inputSize
 	for i, seat := range f.self.Seats {
 		if frame >= own.End() || !bytes.Equal(own.At(frame).Cell(i, size), row.Cell(seat, size)) {
@@ -145,7 +144,7 @@ func (f *follower) reconcile(row *inputlog.Row, frame int64) {
 		}
 	}
 	for _, item := range row.Items {
-		if item.Kind >= inputlog.Command && slices.Contains(f.self.Seats, item.Player) {
+		if item.Kind >= ledger.Command && slices.Contains(f.self.Seats, item.Player) {
 			f.local.outbox.Settle()
 		}
 	}

@@ -6,8 +6,8 @@ import (
 
 	"github.com/framelock-go/framelock/internal/check"
 	"github.com/framelock-go/framelock/internal/courier"
+	"github.com/framelock-go/framelock/internal/ledger/field"
 	"github.com/framelock-go/framelock/internal/network/link"
-	"github.com/framelock-go/framelock/internal/network/wire"
 	"github.com/framelock-go/framelock/internal/record"
 	"github.com/framelock-go/framelock/internal/transfer"
 )
@@ -83,7 +83,7 @@ func (c *core) inquire(r *remote, upset int64) *inquiry {
 }
 
 func (c *core) takeFromParty(r *remote, kind link.Kind, payload []byte) courier.Outcome {
-	reader, p := wire.NewReader(payload), &r.party
+	reader, p := field.NewReader(payload), &r.party
 	switch {
 	case kind == msgTestimony && p.done:
 		return later // of the next round

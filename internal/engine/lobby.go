@@ -7,9 +7,10 @@ import (
 	"time"
 
 	"github.com/framelock-go/framelock/internal/courier"
+	"github.com/framelock-go/framelock/internal/ledger"
+	"github.com/framelock-go/framelock/internal/ledger/field"
 	"github.com/framelock-go/framelock/internal/network/link"
 	"github.com/framelock-go/framelock/internal/network/wire"
-	"github.com/framelock-go/framelock/internal/roster"
 	"github.com/framelock-go/framelock/match"
 )
 
@@ -71,7 +72,7 @@ func (l *lobby) take(r *remote, kind link.Kind, payload []byte) courier.Outcome 
 		f.playing = true
 		return later
 	}
-	reader := wire.NewReader(payload)
+	reader := field.NewReader(payload)
 	f.company = reader.Uint64()
 	f.startAt = l.now - r.RoundTrip/2 + time.Duration(reader.Int(2000))*time.Millisecond
 	return parsed(&reader)
@@ -144,10 +145,10 @@ func (l *lobby) giveUp() {
 }
 
 // members returns the founders in the order of their first players, or nil if one is not linked.
-func (l *lobby) members() (members []*roster.Member) {
+func (l *lobby) members() (members []*ledger.Member) {
 	for _, peer := range l.cfg.Players {
-		m := &roster.Member{Peer: peer, Nonce: l.nonce, Claim: l.cfg.claim}
-		if peer == match.OpenSeat || slices.ContainsFunc(members, func(m *roster.Member) bool { return m.Peer == peer }) {
+		m := &ledger.Member{Peer: peer, Nonce: l.nonce, Claim: l.cfg.claim}
+		if peer == match.OpenSeat || slices.ContainsFunc(members, func(m *ledger.Member) bool { return m.Peer == peer }) {
 			continue
 		}
 		if peer != l.cfg.self {
@@ -169,9 +170,9 @@ func (l *lobby) remoteAt(peer match.Peer) *remote {
 }
 
 // company sums up which sessions are about to play. It is never 0.
-func company(members []*roster.Member) (sum uint64) {
+func company(members []*ledger.Member) (sum uint64) {
 	for _, m := range members {
-		sum = wire.Mix(sum, m.Nonce)
+		sum = field.Mix(sum, m.Nonce)
 	}
 	return sum | 1
 }
@@ -193,7 +194,7 @@ func (l *lobby) ready() bool {
 		}
 		l.told, l.startAt = sum, l.now+wait
 		for _, f := range l.founders {
-			f.remote.Urgent.Write(msgReady, wire.AppendCount(binary.LittleEndian.AppendUint64(nil, sum), wait.Milliseconds()))
+			f.remote.Urgent.Write(msgReady, field.AppendCount(binary.LittleEndian.AppendUint64(nil, sum), wait.Milliseconds()))
 		}
 	}
 	startAt, all := l.startAt, true
@@ -216,9 +217,9 @@ func (l *lobby) begin() bool {
 		}
 	}
 	if setup.Seed == 0 {
-		setup.Seed = wire.Mix(company(members), 0)
+		setup.Seed = field.Mix(company(members), 0)
 	}
-	return l.startOwn(setup, roster.New(setup.Players, l.cfg.TickRate, members))
+	return l.startOwn(setup, ledger.NewRoster(setup.Players, l.cfg.TickRate, members))
 }
 
 func (l *lobby) waitingFor() (peers []match.Peer) {

@@ -3,7 +3,7 @@ package engine
 import (
 	"fmt"
 
-	"github.com/framelock-go/framelock/internal/inputlog"
+	"github.com/framelock-go/framelock/internal/ledger"
 	"github.com/framelock-go/framelock/match"
 )
 
@@ -11,12 +11,12 @@ import (
 // in a mesh they always do.
 type local struct {
 	lane   *lane // nil until they are seated
-	outbox inputlog.Outbox
+	outbox ledger.Outbox
 }
 
-func (l *local) queue(item inputlog.Item) error {
+func (l *local) queue(item ledger.Item) error {
 	if !l.outbox.Add(item) {
-		return fmt.Errorf("match: %w: it holds %d commands or %d bytes", match.ErrQueueFull, inputlog.MaxQueued, inputlog.MaxQueuedBytes)
+		return fmt.Errorf("match: %w: it holds %d commands or %d bytes", match.ErrQueueFull, ledger.MaxQueued, ledger.MaxQueuedBytes)
 	}
 	return nil
 }

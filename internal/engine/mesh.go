@@ -7,10 +7,10 @@ import (
 	"github.com/framelock-go/framelock/internal/check"
 	"github.com/framelock-go/framelock/internal/clock"
 	"github.com/framelock-go/framelock/internal/courier"
-	"github.com/framelock-go/framelock/internal/inputlog"
+	"github.com/framelock-go/framelock/internal/ledger"
+	"github.com/framelock-go/framelock/internal/ledger/field"
 	"github.com/framelock-go/framelock/internal/network/link"
 	"github.com/framelock-go/framelock/internal/network/wire"
-	"github.com/framelock-go/framelock/internal/roster"
 	"github.com/framelock-go/framelock/match"
 )
 
@@ -74,7 +74,7 @@ func startMesh(l *lobby) {
 func newMesh(c *core, nonce uint64) *mesh {
 	m := &mesh{core: c}
 	c.role, c.play.guess.partial = m, false
-	self := c.play.roster.Find(func(member *roster.Member) bool { return member.Nonce == nonce && member.Peer == c.cfg.self })
+	self := c.play.roster.Find(func(member *ledger.Member) bool { return member.Nonce == nonce && member.Peer == c.cfg.self })
 	c.local.lane = c.newLane(self, 0)
 	m.meet(c.local.lane)
 	c.replan(true)
@@ -85,7 +85,7 @@ func newMesh(c *core, nonce uint64) *mesh {
 func (m *mesh) meet(own *lane) []*fellow {
 	p, known := m.play, len(m.fellows)
 	for _, member := range p.roster.Members() {
-		if member.ID < m.nextID || member.Cut != roster.Never {
+		if member.ID < m.nextID || member.Cut != ledger.Never {
 			continue
 		}
 		if m.nextID = member.ID + 1; member == own.Member {
@@ -125,12 +125,12 @@ func (m *mesh) take(r *remote, kind link.Kind, payload []byte) courier.Outcome {
 	case kind == link.Frame:
 		return m.takeLane(r, f.lane, payload)
 	}
-	reader := wire.NewReader(payload)
+	reader := field.NewReader(payload)
 	switch kind {
 	case msgSuspects:
 		f.suspects = f.suspects[:0]
 		for reader.Len() > 0 && len(f.suspects) < match.MaxPlayers {
-			f.suspects = append(f.suspects, roster.ReadID(&reader))
+			f.suspects = append(f.suspects, ledger.ReadID(&reader))
 		}
 	case msgReport:
 		f.readReport(&reader)
@@ -259,4 +259,4 @@ func (m *mesh) waitingFor() (peers []match.Peer) {
 	return peers
 }
 
-func (m *mesh) note(item inputlog.Item) error { return m.local.queue(item) }
+func (m *mesh) note(item ledger.Item) error { return m.local.queue(item) }

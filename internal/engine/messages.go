@@ -2,8 +2,8 @@ package engine
 
 import (
 	"github.com/framelock-go/framelock/internal/courier"
+	"github.com/framelock-go/framelock/internal/ledger/field"
 	"github.com/framelock-go/framelock/internal/network/link"
-	"github.com/framelock-go/framelock/internal/network/wire"
 )
 
 // The messages of the urgent stream, besides link.Frame. docs/protocol.md gives their fields.
@@ -41,7 +41,7 @@ const (
 )
 
 // parsed returns the outcome of a message that has been read to its end.
-func parsed(r *wire.Reader) courier.Outcome {
+func parsed(r *field.Reader) courier.Outcome {
 	if r.Done() {
 		return taken
 	}

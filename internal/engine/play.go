@@ -4,9 +4,9 @@ import (
 	"fmt"
 
 	"github.com/framelock-go/framelock/internal/check"
-	"github.com/framelock-go/framelock/internal/inputlog"
+	"github.com/framelock-go/framelock/internal/ledger"
+	"github.com/framelock-go/framelock/internal/ledger/field"
 	"github.com/framelock-go/framelock/internal/network/wire"
-	"github.com/framelock-go/framelock/internal/roster"
 	"github.com/framelock-go/framelock/internal/state/digest"
 	"github.com/framelock-go/framelock/match"
 	"github.com/framelock-go/framelock/snapshot"
@@ -19,8 +19,8 @@ import (
 type play struct {
 	game
 	setup  match.Setup
-	roster *roster.Roster
-	log    *inputlog.Log
+	roster *ledger.Roster
+	log    *ledger.Log
 	ledger *check.Ledger
 	guess  guesser
 	kept   int64
@@ -40,9 +40,9 @@ type play struct {
 }
 
 // newPlay begins the rows at a frame. Its state follows, through start.
-func (c *core) newPlay(setup match.Setup, members *roster.Roster, frame int64) *play {
+func (c *core) newPlay(setup match.Setup, members *ledger.Roster, frame int64) *play {
 	p := &play{
-		game: c.game, setup: setup, roster: members, log: inputlog.NewLog(frame, c.schema.width(setup.Players)),
+		game: c.game, setup: setup, roster: members, log: ledger.NewLog(frame, c.schema.width(setup.Players)),
 		kept: c.cfg.kept(), agreed: frame - 1, announced: frame, due: frame,
 	}
 	p.guess = newGuesser(c.schema, c.game, members, setup.Players, frame)
@@ -82,7 +82,7 @@ func (p *play) finished() bool { return p.ledger.At(p.confirmed()).Last }
 func (p *play) Final() int64 { return min(p.log.End(), p.agreed+maxLead) }
 
 // Row implements policy.Stage.
-func (p *play) Row(frame int64) *inputlog.Row {
+func (p *play) Row(frame int64) *ledger.Row {
 	if frame < p.log.End() {
 		return p.log.At(frame)
 	}
@@ -91,7 +91,7 @@ func (p *play) Row(frame int64) *inputlog.Row {
 }
 
 // commit makes final the row that was last pushed onto the log.
-func (p *play) commit(row *inputlog.Row) {
+func (p *play) commit(row *ledger.Row) {
 	copy(p.guess.last, row.Cells)
 	if len(row.Items) > 0 {
 		p.noted = p.log.End() - 1
@@ -174,21 +174,21 @@ func (c *core) confirm() {
 
 func (c *core) hashed(frame int64, last bool) bool { return last || c.lastHashed(frame) == frame }
 
-func (c *core) announce(frame int64, items []inputlog.Item) {
+func (c *core) announce(frame int64, items []ledger.Item) {
 	for _, item := range items {
 		switch item.Kind {
-		case inputlog.Arrival:
+		case ledger.Arrival:
 			c.emit(match.Joined{Player: item.Player, Frame: frame})
-		case inputlog.Rate:
-			if rate := roster.ReadRate(item); rate > 0 {
+		case ledger.Rate:
+			if rate := ledger.ReadRate(item); rate > 0 {
 				c.clock.SetRate(rate)
 				c.replan(false)
 				c.emit(match.RateChanged{Frame: frame, TickRate: rate})
 			}
-		case inputlog.Leave:
-			r := wire.NewReader(item.Body)
-			id := roster.ReadID(&r)
-			left := c.play.roster.Find(func(m *roster.Member) bool { return m.ID == id && m.Cut == frame })
+		case ledger.Leave:
+			r := field.NewReader(item.Body)
+			id := ledger.ReadID(&r)
+			left := c.play.roster.Find(func(m *ledger.Member) bool { return m.ID == id && m.Cut == frame })
 			if left == nil || left.Late() && left.From >= frame {
 				continue
 			}
@@ -200,7 +200,7 @@ func (c *core) announce(frame int64, items []inputlog.Item) {
 }
 
 // startOwn starts a match whose state 0 this peer makes itself.
-func (c *core) startOwn(setup match.Setup, members *roster.Roster) bool {
+func (c *core) startOwn(setup match.Setup, members *ledger.Roster) bool {
 	c.play = c.newPlay(setup, members, 0)
 	hash := c.game.Prepare(setup)
 	if c.cfg.StartState != nil {

@@ -8,6 +8,7 @@ import (
 	"github.com/framelock-go/framelock/internal/check"
 	"github.com/framelock-go/framelock/internal/clock"
 	"github.com/framelock-go/framelock/internal/courier"
+	"github.com/framelock-go/framelock/internal/ledger/field"
 	"github.com/framelock-go/framelock/internal/network/link"
 	"github.com/framelock-go/framelock/internal/network/wire"
 	"github.com/framelock-go/framelock/internal/transfer"
@@ -115,7 +116,7 @@ func (c *core) drain(r *remote, stream *link.Stream, most int) {
 func (c *core) take(r *remote, kind link.Kind, payload []byte) courier.Outcome {
 	switch {
 	case kind == msgTerms:
-		reader := wire.NewReader(payload)
+		reader := field.NewReader(payload)
 		t := readTerms(&reader)
 		if r.terms == nil && reader.Done() {
 			r.terms = t

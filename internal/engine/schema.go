@@ -1,7 +1,7 @@
 package engine
 
 import (
-	"github.com/framelock-go/framelock/internal/inputlog"
+	"github.com/framelock-go/framelock/internal/ledger"
 	"github.com/framelock-go/framelock/internal/state/plan"
 	"github.com/framelock-go/framelock/internal/state/stepper"
 	"github.com/framelock-go/framelock/match"
@@ -15,7 +15,7 @@ type game interface {
 
 	Frame() int64
 	Last() bool
-	Step(row *inputlog.Row) bool
+	Step(row *ledger.Row) bool
 	Rewind(frame int64)
 	Confirm(frame int64)
 
@@ -28,7 +28,7 @@ type game interface {
 	Read(player int, frame int64, cell []byte)
 	Predict(cell []byte, frame int64, ahead int)
 	CheckInput(player int, frame int64, cell []byte) match.Verdict
-	CheckCommand(frame int64, item inputlog.Item) (inputlog.Item, match.Verdict)
+	CheckCommand(frame int64, item ledger.Item) (ledger.Item, match.Verdict)
 }
 
 // schema is the shape of a game's bytes. All that comes from a peer is held against it on arrival,
@@ -74,7 +74,7 @@ func (s *schema) validCells(cells []byte, allPresent bool) bool {
 	return true
 }
 
-func (s *schema) validCommand(item inputlog.Item) bool {
-	i := int(item.Kind - inputlog.Command)
+func (s *schema) validCommand(item ledger.Item) bool {
+	i := int(item.Kind - ledger.Command)
 	return i >= 0 && i < len(s.commands) && len(item.Body) <= match.MaxCommand && s.commands[i].Valid(item.Body)
 }

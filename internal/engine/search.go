@@ -8,8 +8,9 @@ import (
 	"time"
 
 	"github.com/framelock-go/framelock/internal/check"
+	"github.com/framelock-go/framelock/internal/ledger"
+	"github.com/framelock-go/framelock/internal/ledger/field"
 	"github.com/framelock-go/framelock/internal/network/wire"
-	"github.com/framelock-go/framelock/internal/roster"
 	"github.com/framelock-go/framelock/match"
 )
 
@@ -48,7 +49,7 @@ func (f *follower) keepSource() {
 	f.table.Call(f.now, f.candidates...)
 	if f.play != nil {
 		for _, m := range f.play.roster.Members() {
-			if m.Cut == roster.Never && m.Peer != f.cfg.self {
+			if m.Cut == ledger.Never && m.Peer != f.cfg.self {
 				f.table.Call(f.now, m.Peer)
 			}
 		}
@@ -109,8 +110,8 @@ func (f *follower) follow(r *remote) {
 			inputs = check.FoldRow(inputs, p.log.At(next))
 		}
 	}
-	message := binary.LittleEndian.AppendUint64(wire.AppendCount(wire.AppendBool(nil, f.started), next), inputs)
-	r.Urgent.Write(msgAsk, wire.AppendBytes(message, f.cfg.token.Prove(f.table.Nonce(), r.Nonce)))
+	message := binary.LittleEndian.AppendUint64(field.AppendCount(field.AppendBool(nil, f.started), next), inputs)
+	r.Urgent.Write(msgAsk, field.AppendBytes(message, f.cfg.token.Prove(f.table.Nonce(), r.Nonce)))
 }
 
 // despair ends a follower that has no source left, once it has stepped what it holds.

@@ -6,7 +6,7 @@ import (
 
 	"github.com/framelock-go/framelock/internal/check"
 	"github.com/framelock-go/framelock/internal/clock"
-	"github.com/framelock-go/framelock/internal/roster"
+	"github.com/framelock-go/framelock/internal/ledger"
 )
 
 // A late member enters a mesh through a row that admits it. Then it and every other member open
@@ -25,7 +25,7 @@ func (m *mesh) notice(r *remote) (int, bool) {
 
 func (m *mesh) calm() bool {
 	return m.joining == nil && !slices.ContainsFunc(m.fellows, func(f *fellow) bool {
-		return f.gone && f.Cut == roster.Never || f.inquiry() != nil
+		return f.gone && f.Cut == ledger.Never || f.inquiry() != nil
 	})
 }
 

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/framelock-go/framelock/internal/ledger"
 	"github.com/framelock-go/framelock/internal/network/wire"
 	"github.com/framelock-go/framelock/internal/policy"
-	"github.com/framelock-go/framelock/internal/roster"
 	"github.com/framelock-go/framelock/internal/state/stepper"
 	"github.com/framelock-go/framelock/internal/state/timeline"
 	"github.com/framelock-go/framelock/match"
@@ -159,7 +159,7 @@ func (s *Session[S, I]) SetTickRate(perSecond int) error {
 	if err != nil {
 		return err
 	}
-	return leader.note(roster.RateItem(perSecond))
+	return leader.note(ledger.RateItem(perSecond))
 }
 
 // Drop removes a peer.

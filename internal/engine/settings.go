@@ -10,7 +10,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/framelock-go/framelock/internal/roster"
+	"github.com/framelock-go/framelock/internal/ledger"
 	"github.com/framelock-go/framelock/match"
 )
 
@@ -34,15 +34,15 @@ const (
 type settings struct {
 	match.Config
 	self      match.Peer
-	claim     roster.Claim
-	token     roster.Token
+	claim     ledger.Claim
+	token     ledger.Token
 	watcher   bool
 	star      bool
 	authority match.Peer
 }
 
 func newSettings(config match.Config) (*settings, error) {
-	s := &settings{Config: config, token: roster.NewToken(config.Token)}
+	s := &settings{Config: config, token: ledger.NewToken(config.Token)}
 	s.Players, s.Watchers, s.Sources = slices.Clone(s.Players), slices.Clone(s.Watchers), slices.Clone(s.Sources)
 	s.StartState = slices.Clone(s.StartState)
 	s.authority, s.star = s.Authority.Peer()

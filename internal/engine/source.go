@@ -5,9 +5,9 @@ import (
 	"time"
 
 	"github.com/framelock-go/framelock/internal/courier"
+	"github.com/framelock-go/framelock/internal/ledger"
+	"github.com/framelock-go/framelock/internal/ledger/field"
 	"github.com/framelock-go/framelock/internal/network/link"
-	"github.com/framelock-go/framelock/internal/network/wire"
-	"github.com/framelock-go/framelock/internal/roster"
 	"github.com/framelock-go/framelock/match"
 )
 
@@ -36,7 +36,7 @@ type guest struct {
 }
 
 func (c *core) takeFromGuest(r *remote, kind link.Kind, payload []byte) courier.Outcome {
-	reader := wire.NewReader(payload)
+	reader := field.NewReader(payload)
 	switch {
 	case kind == msgLoaded && r.guest != nil:
 		r.guest.loaded = true
@@ -66,8 +66,8 @@ func (c *core) shown(r *remote) int64 {
 }
 
 // member returns the place that a remote session has in the roster, or nil.
-func (c *core) member(r *remote) *roster.Member {
-	return c.play.roster.Find(func(m *roster.Member) bool { return m.Nonce == r.Nonce && m.Peer == r.Peer })
+func (c *core) member(r *remote) *ledger.Member {
+	return c.play.roster.Find(func(m *ledger.Member) bool { return m.Nonce == r.Nonce && m.Peer == r.Peer })
 }
 
 // serve moves each guest on: judged, welcomed, fed, and if it is a player, admitted.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/framelock-go/framelock/internal/network/wire"
-	"github.com/framelock-go/framelock/internal/roster"
+	"github.com/framelock-go/framelock/internal/ledger"
+	"github.com/framelock-go/framelock/internal/ledger/field"
 	"github.com/framelock-go/framelock/internal/state/digest"
 	"github.com/framelock-go/framelock/match"
 )
@@ -26,7 +26,7 @@ type terms struct {
 	values  [len(termNames)]string // as a person reads them, so that an error can show both
 	start   string
 	players []match.Peer
-	claim   roster.Claim
+	claim   ledger.Claim
 }
 
 func newTerms(cfg *settings, s *schema) terms {
@@ -63,18 +63,18 @@ func shortHash(data []byte) string {
 }
 
 func (t *terms) append(dst []byte) []byte {
-	dst = wire.AppendBool(wire.AppendBool(dst, t.running), t.watcher)
+	dst = field.AppendBool(field.AppendBool(dst, t.running), t.watcher)
 	for _, value := range t.values {
-		dst = wire.AppendBytes(dst, value)
+		dst = field.AppendBytes(dst, value)
 	}
-	dst = wire.AppendCount(wire.AppendBytes(dst, t.start), len(t.players))
+	dst = field.AppendCount(field.AppendBytes(dst, t.start), len(t.players))
 	for _, peer := range t.players {
 		dst = binary.LittleEndian.AppendUint32(dst, uint32(peer))
 	}
 	return t.claim.Append(dst)
 }
 
-func readTerms(r *wire.Reader) *terms {
+func readTerms(r *field.Reader) *terms {
 	t := &terms{running: r.Bool(), watcher: r.Bool()}
 	for i := range t.values {
 		t.values[i] = r.Text(80)
@@ -83,7 +83,7 @@ func readTerms(r *wire.Reader) *terms {
 	for range r.Int(match.MaxPlayers) {
 		t.players = append(t.players, match.Peer(r.Uint32()))
 	}
-	t.claim = roster.ReadClaim(r, len(t.players))
+	t.claim = ledger.ReadClaim(r, len(t.players))
 	return t
 }
 

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/framelock-go/framelock/internal/check"
+	"github.com/framelock-go/framelock/internal/ledger/field"
 	"github.com/framelock-go/framelock/internal/network/wire"
 	"github.com/framelock-go/framelock/internal/state/digest"
 	"github.com/framelock-go/framelock/internal/transfer"
@@ -58,7 +59,7 @@ func (c *core) find(q *inquiry) {
 	q.deadline = c.now + 3*c.cfg.Timeout + time.Duration(len(f.ours)*len(q.parties)/slowestTransfer)*time.Second
 	if r := f.witness; !r.Closed() && (r.guest == nil || r.client != nil) {
 		r.getting = transfer.Expect(frame, c.schema.stateLimit())
-		r.Urgent.Write(msgWant, wire.AppendCount(nil, frame))
+		r.Urgent.Write(msgWant, field.AppendCount(nil, frame))
 	}
 }
 

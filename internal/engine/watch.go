@@ -7,8 +7,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/framelock-go/framelock/internal/ledger"
+	"github.com/framelock-go/framelock/internal/ledger/field"
 	"github.com/framelock-go/framelock/internal/network/wire"
-	"github.com/framelock-go/framelock/internal/roster"
 	"github.com/framelock-go/framelock/match"
 )
 
@@ -47,7 +48,7 @@ func (m *mesh) watchFellows() {
 		if deadline := m.wait(&f.patience, f.Peer, f.remote, m.timeoutOf(f)); m.now >= deadline && m.now >= deadline+m.deference(f) {
 			m.giveUp(f, fmt.Sprintf("peer %d waited %v for it", m.cfg.self, m.timeoutOf(f)))
 		} else if f.quiet {
-			suspects = wire.AppendCount(suspects, f.ID)
+			suspects = field.AppendCount(suspects, f.ID)
 		}
 	}
 	if !bytes.Equal(suspects, m.suspects) {
@@ -117,7 +118,7 @@ func (m *mesh) checkSpurned() {
 
 func (m *mesh) fellowByID(id int) *fellow {
 	for _, f := range m.fellows {
-		if f.ID == id && f.Cut == roster.Never {
+		if f.ID == id && f.Cut == ledger.Never {
 			return f
 		}
 	}
@@ -159,9 +160,9 @@ func (m *mesh) grant(peer match.Peer, wait time.Duration) {
 }
 
 func appendExtension(peer match.Peer, wait time.Duration) []byte {
-	return wire.AppendCount(binary.LittleEndian.AppendUint32(nil, uint32(peer)), wait.Milliseconds())
+	return field.AppendCount(binary.LittleEndian.AppendUint32(nil, uint32(peer)), wait.Milliseconds())
 }
 
-func readExtension(r *wire.Reader) (match.Peer, time.Duration) {
+func readExtension(r *field.Reader) (match.Peer, time.Duration) {
 	return match.Peer(r.Uint32()), time.Duration(r.Count(maxExtension.Milliseconds())) * time.Millisecond
 }

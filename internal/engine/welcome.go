@@ -6,8 +6,9 @@ import (
 	"slices"
 
 	"github.com/framelock-go/framelock/internal/check"
+	"github.com/framelock-go/framelock/internal/ledger"
+	"github.com/framelock-go/framelock/internal/ledger/field"
 	"github.com/framelock-go/framelock/internal/network/wire"
-	"github.com/framelock-go/framelock/internal/roster"
 	"github.com/framelock-go/framelock/internal/state/digest"
 	"github.com/framelock-go/framelock/internal/transfer"
 	"github.com/framelock-go/framelock/match"
@@ -64,16 +65,16 @@ func (c *core) firstState(r *remote) (frame int64, state []byte, ok bool) {
 func (c *core) appendWelcome(frame int64, withState bool) []byte {
 	p := c.play
 	entry := p.ledger.At(frame)
-	message := append(entry.Append(wire.AppendCount(nil, frame)), entry.Hash[:]...)
-	message = wire.AppendBool(wire.AppendBool(message, entry.Last), withState)
+	message := append(entry.Append(field.AppendCount(nil, frame)), entry.Hash[:]...)
+	message = field.AppendBool(field.AppendBool(message, entry.Last), withState)
 	message = binary.LittleEndian.AppendUint64(message, p.setup.Seed)
 	for _, choice := range p.setup.Choices {
-		message = wire.AppendBytes(message, choice)
+		message = field.AppendBytes(message, choice)
 	}
 	return p.roster.Append(message, frame)
 }
 
-func (f *follower) readWelcome(r *wire.Reader) {
+func (f *follower) readWelcome(r *field.Reader) {
 	source := f.source
 	if !f.started {
 		frame := r.Frame()
@@ -85,7 +86,7 @@ func (f *follower) readWelcome(r *wire.Reader) {
 		for range setup.Players {
 			setup.Choices = append(setup.Choices, r.Text(match.MaxChoice))
 		}
-		members := roster.Read(r, setup.Players)
+		members := ledger.ReadRoster(r, setup.Players)
 		if !r.Done() || !withState && frame > 0 {
 			r.Fail()
 			return

@@ -6,7 +6,7 @@ import (
 	"math"
 	"time"
 
-	"github.com/framelock-go/framelock/internal/inputlog"
+	"github.com/framelock-go/framelock/internal/ledger"
 	"github.com/framelock-go/framelock/internal/network/link"
 )
 
@@ -18,10 +18,10 @@ type Stage interface {
 	Final() int64
 	// Row returns the best that is known of a frame, guessed where an input has not come. It is
 	// valid until the next call.
-	Row(frame int64) *inputlog.Row
+	Row(frame int64) *ledger.Row
 	// Step steps the newest state and snapshots the result. It returns false, and does nothing, if
 	// that state is the match's last.
-	Step(row *inputlog.Row) bool
+	Step(row *ledger.Row) bool
 	// Rewind makes an unconfirmed frame, or the confirmed one, the newest again.
 	Rewind(frame int64)
 }

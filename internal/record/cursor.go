@@ -4,23 +4,23 @@ import (
 	"crypto/subtle"
 	"io"
 
-	"github.com/framelock-go/framelock/internal/inputlog"
-	"github.com/framelock-go/framelock/internal/network/wire"
+	"github.com/framelock-go/framelock/internal/ledger"
+	"github.com/framelock-go/framelock/internal/ledger/field"
 	"github.com/framelock-go/framelock/match"
 )
 
 // Cursor reads a file's frames in order.
 type Cursor struct {
-	Frame    int64        // the state that the rows so far lead to
-	Row      inputlog.Row // the last of them, whose bytes fit their layouts; valid until Next
-	Hash     uint32       // the ShortHash of that state, if Hashed
+	Frame    int64      // the state that the rows so far lead to
+	Row      ledger.Row // the last of them, whose bytes fit their layouts; valid until Next
+	Hash     uint32     // the ShortHash of that state, if Hashed
 	Hashed   bool
 	TickRate int
 
 	file      *File
 	blocks    blocks
 	block     block
-	rows      wire.Reader
+	rows      field.Reader
 	inputSize int
 	delta     []byte
 }
@@ -28,7 +28,7 @@ type Cursor struct {
 func (f *File) newCursor(tickRate int) *Cursor {
 	width := f.Setup.Players * (f.InputSize() + 1)
 	return &Cursor{
-		Row: inputlog.Row{Cells: make([]byte, width)}, TickRate: tickRate,
+		Row: ledger.Row{Cells: make([]byte, width)}, TickRate: tickRate,
 		file: f, blocks: blocks{src: f.blocks.src, size: f.blocks.size}, inputSize: f.InputSize(), delta: make([]byte, width),
 	}
 }
@@ -59,7 +59,7 @@ func (c *Cursor) Next() error {
 }
 
 func (c *Cursor) enter(b block) error {
-	c.block, c.rows = b, wire.NewReader(b.body)
+	c.block, c.rows = b, field.NewReader(b.body)
 	clear(c.Row.Cells)
 	if c.rows.Frame() != c.Frame || !c.rows.OK() {
 		return b.malformed()
@@ -100,9 +100,9 @@ func (c *Cursor) cells() {
 
 func (c *Cursor) item() {
 	r, commands := &c.rows, c.file.Commands
-	kind := r.Int(int(inputlog.Command) + len(commands) - 1)
-	item := inputlog.Item{Kind: inputlog.Kind(kind), Player: r.Int(c.file.Setup.Players - 1), Body: r.Bytes(match.MaxCommand)}
-	if ofProtocol(item) || item.Kind >= inputlog.Command && commands[item.Kind-inputlog.Command].Check(item.Body) != nil {
+	kind := r.Int(int(ledger.Command) + len(commands) - 1)
+	item := ledger.Item{Kind: ledger.Kind(kind), Player: r.Int(c.file.Setup.Players - 1), Body: r.Bytes(match.MaxCommand)}
+	if ofProtocol(item) || item.Kind >= ledger.Command && commands[item.Kind-ledger.Command].Check(item.Body) != nil {
 		r.Fail()
 	}
 	if rate := rateOf(item); rate > 0 {
@@ -112,10 +112,10 @@ func (c *Cursor) item() {
 }
 
 // rateOf returns the frames a second that an item sets, or 0.
-func rateOf(item inputlog.Item) int {
-	if item.Kind != inputlog.Rate {
+func rateOf(item ledger.Item) int {
+	if item.Kind != ledger.Rate {
 		return 0
 	}
-	r := wire.NewReader(item.Body)
+	r := field.NewReader(item.Body)
 	return r.Int(match.MaxTickRate)
 }

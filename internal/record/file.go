@@ -8,7 +8,7 @@ import (
 	"sort"
 	"time"
 
-	"github.com/framelock-go/framelock/internal/network/wire"
+	"github.com/framelock-go/framelock/internal/ledger/field"
 	"github.com/framelock-go/framelock/match"
 	"github.com/framelock-go/framelock/snapshot"
 )
@@ -78,7 +78,7 @@ func (f *File) Load(key Key, dst []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := wire.NewReader(b.body)
+	r := field.NewReader(b.body)
 	if r.Frame(); key.Repair {
 		readPeer(&r)
 		r.Bool()
@@ -99,7 +99,7 @@ func Open(src io.ReaderAt, size int64) (*File, error) {
 	return s.File, nil
 }
 
-func readPeer(r *wire.Reader) match.Peer { return match.Peer(r.Count(int64(match.OpenSeat))) }
+func readPeer(r *field.Reader) match.Peer { return match.Peer(r.Count(int64(match.OpenSeat))) }
 
 // OpenPath opens a file on disk for Open.
 func OpenPath(path string) (file *os.File, size int64, err error) {

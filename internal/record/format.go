@@ -10,7 +10,7 @@ import (
 	"hash/crc32"
 	"slices"
 
-	"github.com/framelock-go/framelock/internal/network/wire"
+	"github.com/framelock-go/framelock/internal/ledger/field"
 	"github.com/framelock-go/framelock/internal/state/plan"
 	"github.com/framelock-go/framelock/match"
 	"github.com/framelock-go/framelock/snapshot"
@@ -80,11 +80,11 @@ func seal(block []byte) {
 // appendState leaves out the zeros, which are most of a state with pools or fixed-point numbers.
 // A real compressor would cost the game a frame at each key frame.
 func appendState(dst, state []byte) []byte {
-	return wire.AppendSparse(wire.AppendCount(dst, len(state)), state)
+	return field.AppendSparse(field.AppendCount(dst, len(state)), state)
 }
 
 // readState expands what appendState wrote, and holds it against its layout.
-func readState(r *wire.Reader, layout plan.Layout, dst []byte) []byte {
+func readState(r *field.Reader, layout plan.Layout, dst []byte) []byte {
 	size := r.Int(match.MaxState)
 	state := slices.Grow(dst[:0], size+1)[:size] // not nil, even for a state of no bytes
 	if r.Sparse(state); r.OK() && layout.Check(state) != nil {
@@ -95,7 +95,7 @@ func readState(r *wire.Reader, layout plan.Layout, dst []byte) []byte {
 
 // appendOptionalState tells nil from a state of no bytes.
 func appendOptionalState(dst, state []byte) []byte {
-	if dst = wire.AppendBool(dst, state != nil); state == nil {
+	if dst = field.AppendBool(dst, state != nil); state == nil {
 		return dst
 	}
 	return appendState(dst, state)

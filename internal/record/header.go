@@ -7,7 +7,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/framelock-go/framelock/internal/network/wire"
+	"github.com/framelock-go/framelock/internal/ledger/field"
 	"github.com/framelock-go/framelock/internal/state/plan"
 	"github.com/framelock-go/framelock/match"
 )
@@ -29,24 +29,24 @@ func (h *Header) append(dst []byte) []byte {
 		platform = Platform()
 	}
 	for _, text := range []string{h.Game, h.Mode, platform, h.Setup.Settings} {
-		dst = wire.AppendBytes(dst, text)
+		dst = field.AppendBytes(dst, text)
 	}
-	dst = wire.AppendBool(binary.LittleEndian.AppendUint64(dst, h.Setup.Seed), h.Loaded)
+	dst = field.AppendBool(binary.LittleEndian.AppendUint64(dst, h.Setup.Seed), h.Loaded)
 	for _, count := range []int{h.TickRate, max(h.HashEvery, 1), h.Setup.Players, len(h.Setup.Choices)} {
-		dst = wire.AppendCount(dst, count)
+		dst = field.AppendCount(dst, count)
 	}
 	for _, choice := range h.Setup.Choices {
-		dst = wire.AppendBytes(dst, choice)
+		dst = field.AppendBytes(dst, choice)
 	}
-	dst = wire.AppendBytes(wire.AppendBytes(dst, h.State.String()), h.Input.String())
-	dst = wire.AppendCount(dst, len(h.Commands))
+	dst = field.AppendBytes(field.AppendBytes(dst, h.State.String()), h.Input.String())
+	dst = field.AppendCount(dst, len(h.Commands))
 	for i, layout := range h.Commands {
-		dst = wire.AppendBytes(wire.AppendBytes(dst, h.CommandNames[i]), layout.String())
+		dst = field.AppendBytes(field.AppendBytes(dst, h.CommandNames[i]), layout.String())
 	}
 	return dst
 }
 
-func (h *Header) read(r *wire.Reader) {
+func (h *Header) read(r *field.Reader) {
 	for _, text := range []*string{&h.Game, &h.Mode, &h.Platform, &h.Setup.Settings} {
 		*text = r.Text(maxHeader)
 	}
@@ -64,7 +64,7 @@ func (h *Header) read(r *wire.Reader) {
 	}
 }
 
-func readLayout(r *wire.Reader) plan.Layout {
+func readLayout(r *field.Reader) plan.Layout {
 	layout, err := plan.ParseLayout(r.Text(maxHeader))
 	if err != nil {
 		r.Fail()

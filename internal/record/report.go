@@ -3,8 +3,8 @@ package record
 import (
 	"bytes"
 
-	"github.com/framelock-go/framelock/internal/inputlog"
-	"github.com/framelock-go/framelock/internal/network/wire"
+	"github.com/framelock-go/framelock/internal/ledger"
+	"github.com/framelock-go/framelock/internal/ledger/field"
 	"github.com/framelock-go/framelock/internal/state/digest"
 	"github.com/framelock-go/framelock/match"
 	"github.com/framelock-go/framelock/snapshot"
@@ -18,7 +18,7 @@ type Report struct {
 
 	Before   []byte // the writer's state at FirstRow; nil if it is not held, and then there are no Rows
 	FirstRow int64
-	Rows     []inputlog.Row // those that lead from Before to Frame
+	Rows     []ledger.Row // those that lead from Before to Frame
 }
 
 // Desync is what a report has and a replay lacks.
@@ -43,8 +43,8 @@ func (r Report) Append(dst []byte) []byte {
 	r.Loaded = r.Loaded || r.FirstRow > 0
 	w := newWriter(out, reportSignature, &r.Header)
 	w.begin(desyncBlock)
-	w.buf = wire.AppendBool(wire.AppendCount(wire.AppendCount(w.buf, r.Frame), r.LastAgreed+1), r.InputsDiffer)
-	w.buf = wire.AppendCount(w.buf, len(r.Odd))
+	w.buf = field.AppendBool(field.AppendCount(field.AppendCount(w.buf, r.Frame), r.LastAgreed+1), r.InputsDiffer)
+	w.buf = field.AppendCount(w.buf, len(r.Odd))
 	for _, peer := range r.Odd {
 		w.buf = appendPeer(w.buf, peer)
 	}
@@ -54,7 +54,7 @@ func (r Report) Append(dst []byte) []byte {
 			ours = digest.Sum(side.State)
 		}
 		w.begin(sideBlock)
-		w.buf = appendOptionalState(wire.AppendBytes(appendPeer(w.buf, side.Peer), side.Platform), storable(side.State))
+		w.buf = appendOptionalState(field.AppendBytes(appendPeer(w.buf, side.Peer), side.Platform), storable(side.State))
 	}
 	if storable(r.Before) != nil {
 		w.KeyFrame(r.FirstRow, r.Before)

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/framelock-go/framelock/internal/inputlog"
-	"github.com/framelock-go/framelock/internal/network/wire"
+	"github.com/framelock-go/framelock/internal/ledger"
+	"github.com/framelock-go/framelock/internal/ledger/field"
 	"github.com/framelock-go/framelock/match"
 )
 
@@ -49,7 +49,7 @@ func (s *survey) run() (err error) {
 
 // take checks that a block is well formed and in its place.
 func (s *survey) take(b block) error {
-	r := wire.NewReader(b.body)
+	r := field.NewReader(b.body)
 	switch {
 	case s.cursor == nil && b.kind == headerBlock:
 		if s.read(&r); r.OK() {
@@ -82,7 +82,7 @@ func (s *survey) take(b block) error {
 	return nil
 }
 
-func (s *survey) desync(kind byte, r *wire.Reader) {
+func (s *survey) desync(kind byte, r *field.Reader) {
 	d := &Desync{Frame: r.Frame(), LastAgreed: r.Frame() - 1, InputsDiffer: r.Bool()}
 	for range r.Int(match.MaxPlayers) {
 		d.Odd = append(d.Odd, readPeer(r))
@@ -92,7 +92,7 @@ func (s *survey) desync(kind byte, r *wire.Reader) {
 	}
 }
 
-func (s *survey) side(kind byte, r *wire.Reader) {
+func (s *survey) side(kind byte, r *field.Reader) {
 	side := &s.Desync.Sides[s.Desync.Known]
 	if side.Peer, side.Platform = readPeer(r), r.Text(maxHeader); r.Bool() {
 		side.State = readState(r, s.State, nil)
@@ -104,7 +104,7 @@ func (s *survey) side(kind byte, r *wire.Reader) {
 
 // key leaves the state for Load to check: a few bytes can stand for match.MaxState of zeros, so to
 // expand each would let a small file take hours to open.
-func (s *survey) key(b block, r *wire.Reader) {
+func (s *survey) key(b block, r *field.Reader) {
 	frame := r.Frame()
 	if len(s.Keys) == 0 {
 		s.First, s.Last, s.cursor.Frame = frame, frame, frame
@@ -115,10 +115,10 @@ func (s *survey) key(b block, r *wire.Reader) {
 	s.Keys = append(s.Keys, Key{Frame: frame, Repair: b.kind == repairBlock, TickRate: s.cursor.TickRate, offset: b.start})
 }
 
-func (s *survey) repair(b block, r *wire.Reader) {
+func (s *survey) repair(b block, r *field.Reader) {
 	event := match.Repaired{Frame: r.Frame(), Peer: readPeer(r)}
 	if s.note(event); r.Bool() {
-		*r = wire.NewReader(b.body)
+		*r = field.NewReader(b.body)
 		s.key(b, r)
 	}
 }
@@ -139,7 +139,7 @@ func (s *survey) frames(b block) error {
 	return nil
 }
 
-func (s *survey) noteRow(frame int64, row *inputlog.Row) {
+func (s *survey) noteRow(frame int64, row *ledger.Row) {
 	if s.present == nil {
 		s.present = make([]bool, s.Setup.Players)
 	}
@@ -150,9 +150,9 @@ func (s *survey) noteRow(frame int64, row *inputlog.Row) {
 	}
 	for _, item := range row.Items {
 		switch {
-		case item.Kind == inputlog.Arrival:
+		case item.Kind == ledger.Arrival:
 			s.note(match.Joined{Player: item.Player, Frame: frame})
-		case item.Kind >= inputlog.Command:
+		case item.Kind >= ledger.Command:
 			s.Sent++
 		case rateOf(item) > 0:
 			s.note(match.RateChanged{Frame: frame, TickRate: rateOf(item)})

@@ -8,8 +8,8 @@ import (
 	"io"
 	"slices"
 
-	"github.com/framelock-go/framelock/internal/inputlog"
-	"github.com/framelock-go/framelock/internal/network/wire"
+	"github.com/framelock-go/framelock/internal/ledger"
+	"github.com/framelock-go/framelock/internal/ledger/field"
 	"github.com/framelock-go/framelock/match"
 	"github.com/framelock-go/framelock/snapshot"
 )
@@ -28,7 +28,7 @@ type Writer struct {
 
 	frame, keyFrame int64
 	previous, delta []byte // the cells of the open block's last row, and their change
-	items           []inputlog.Item
+	items           []ledger.Item
 }
 
 // NewWriter starts a replay. The header goes out with the first key frame.
@@ -73,7 +73,7 @@ func (w *Writer) KeyFrame(frame int64, state []byte) {
 	w.frame, w.keyFrame = frame, frame
 	w.limit("the state", len(state), match.MaxState)
 	w.begin(keyBlock)
-	w.buf = appendState(wire.AppendCount(w.buf, frame), state)
+	w.buf = appendState(field.AppendCount(w.buf, frame), state)
 	w.Flush()
 }
 
@@ -84,10 +84,10 @@ func (w *Writer) WantsKeyFrame() bool { return w.frame-w.keyFrame >= KeyInterval
 func (w *Writer) HasKeyFrame() bool { return w.frame == w.keyFrame }
 
 // Frame adds the next row, and if hashed is true the hash of the state that it led to.
-func (w *Writer) Frame(row *inputlog.Row, hash snapshot.Hash, hashed bool) {
+func (w *Writer) Frame(row *ledger.Row, hash snapshot.Hash, hashed bool) {
 	if w.open < 0 {
 		w.begin(framesBlock)
-		w.buf = wire.AppendCount(w.buf, w.frame)
+		w.buf = field.AppendCount(w.buf, w.frame)
 		w.previous = append(w.previous[:0], make([]byte, len(row.Cells))...)
 	}
 	flags := len(w.buf)
@@ -96,14 +96,14 @@ func (w *Writer) Frame(row *inputlog.Row, hash snapshot.Hash, hashed bool) {
 		w.buf[flags] |= hasCells
 		w.delta = append(w.delta[:0], row.Cells...)
 		subtle.XORBytes(w.delta, w.delta, w.previous)
-		w.buf = wire.AppendSparse(w.buf, w.delta)
+		w.buf = field.AppendSparse(w.buf, w.delta)
 		copy(w.previous, row.Cells)
 	}
 	if w.items = slices.DeleteFunc(append(w.items[:0], row.Items...), ofProtocol); len(w.items) > 0 {
 		w.buf[flags] |= hasItems
-		w.buf = wire.AppendCount(w.buf, len(w.items))
+		w.buf = field.AppendCount(w.buf, len(w.items))
 		for _, item := range w.items {
-			w.buf = wire.AppendBytes(wire.AppendCount(wire.AppendCount(w.buf, item.Kind), item.Player), item.Body)
+			w.buf = field.AppendBytes(field.AppendCount(field.AppendCount(w.buf, item.Kind), item.Player), item.Body)
 		}
 	}
 	if hashed {
@@ -116,8 +116,8 @@ func (w *Writer) Frame(row *inputlog.Row, hash snapshot.Hash, hashed bool) {
 }
 
 // ofProtocol reports whether an item concerns the peers alone. A player's absence shows in the cells.
-func ofProtocol(item inputlog.Item) bool {
-	return item.Kind != inputlog.Arrival && item.Kind != inputlog.Rate && item.Kind < inputlog.Command
+func ofProtocol(item ledger.Item) bool {
+	return item.Kind != ledger.Arrival && item.Kind != ledger.Rate && item.Kind < ledger.Command
 }
 
 // Repair notes that a peer took another's state. If the peer is the one that records, state is that
@@ -125,14 +125,14 @@ func ofProtocol(item inputlog.Item) bool {
 func (w *Writer) Repair(frame int64, peer match.Peer, state []byte) {
 	w.limit("the state", len(state), match.MaxState)
 	w.begin(repairBlock)
-	w.buf = appendOptionalState(appendPeer(wire.AppendCount(w.buf, frame), peer), state)
+	w.buf = appendOptionalState(appendPeer(field.AppendCount(w.buf, frame), peer), state)
 	w.Flush()
 }
 
 // End closes the replay with the newest state's hash, and whether the match finished there.
 func (w *Writer) End(finished bool, hash snapshot.Hash) {
 	w.begin(endBlock)
-	w.buf = append(wire.AppendBool(wire.AppendCount(w.buf, w.frame), finished), hash[:]...)
+	w.buf = append(field.AppendBool(field.AppendCount(w.buf, w.frame), finished), hash[:]...)
 	w.Flush()
 }
 
@@ -153,4 +153,4 @@ func (w *Writer) Flush() {
 // Err returns the error that stopped the writer, or nil.
 func (w *Writer) Err() error { return w.err }
 
-func appendPeer(dst []byte, peer match.Peer) []byte { return wire.AppendCount(dst, int64(peer)) }
+func appendPeer(dst []byte, peer match.Peer) []byte { return field.AppendCount(dst, int64(peer)) }

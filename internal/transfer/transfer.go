@@ -10,8 +10,8 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/framelock-go/framelock/internal/ledger/field"
 	"github.com/framelock-go/framelock/internal/network/link"
-	"github.com/framelock-go/framelock/internal/network/wire"
 )
 
 // The bulk messages of a transfer: one Offer, then Pieces.
@@ -46,9 +46,9 @@ type Sender struct {
 
 // Send starts a transfer. The state's bytes must not change until it is over.
 func Send(bulk *link.Stream, state State) *Sender {
-	offer := wire.AppendBool(wire.AppendBool(wire.AppendCount(nil, state.Frame), state.Missing), state.Last)
+	offer := field.AppendBool(field.AppendBool(field.AppendCount(nil, state.Frame), state.Missing), state.Last)
 	bulk.Hurry = true
-	bulk.Write(Offer, wire.AppendCount(wire.AppendBytes(offer, wire.Clip(state.Platform)), len(state.Bytes)))
+	bulk.Write(Offer, field.AppendCount(field.AppendBytes(offer, field.Clip(state.Platform)), len(state.Bytes)))
 	return &Sender{rest: state.Bytes}
 }
 
@@ -95,7 +95,7 @@ func (t *Receiver) Take(kind link.Kind, payload []byte) error {
 	if kind == Piece {
 		return t.unpack(payload)
 	}
-	r := wire.NewReader(payload)
+	r := field.NewReader(payload)
 	frame := r.Frame()
 	t.Missing, t.Last, t.Platform = r.Bool(), r.Bool(), r.Line()
 	total := r.Frame()

@@ -8,12 +8,12 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/framelock-go/framelock/internal/ledger/field"
 	"github.com/framelock-go/framelock/internal/network/link"
-	"github.com/framelock-go/framelock/internal/network/wire"
 )
 
 func offer(frame, total int) []byte {
-	return wire.AppendCount(append(wire.AppendCount(nil, frame), 0, 0, 0), total)
+	return field.AppendCount(append(field.AppendCount(nil, frame), 0, 0, 0), total)
 }
 
 func packed(t *testing.T, size int) []byte {

@@ -3,6 +3,7 @@ package link
 import (
 	"time"
 
+	"github.com/framelock-go/framelock/internal/ledger/field"
 	"github.com/framelock-go/framelock/internal/network/wire"
 )
 
@@ -37,7 +38,7 @@ func (l *Link) Flush(now time.Duration, beat *Beat) {
 	}
 	if l.bulkNews {
 		l.bulkNews = false
-		packet := wire.AppendCount(append(l.table.packet[:0], wire.KindBulkAck), l.Bulk.in.have)
+		packet := field.AppendCount(append(l.table.packet[:0], wire.KindBulkAck), l.Bulk.in.have)
 		l.send(wire.AppendSpans(packet, l.Bulk.in.spans), l.keyOut)
 	}
 	if l.Bulk.Backlog() > 0 {
@@ -129,7 +130,7 @@ func (l *Link) flushBulk(now time.Duration, beat *Beat) {
 			from, to, f.at, f.copies = f.from, f.to, now, 1
 		}
 		p.credit -= float64(max(to-from, 200))
-		packet := wire.AppendCount(append(l.table.packet[:0], wire.KindBulk), from)
+		packet := field.AppendCount(append(l.table.packet[:0], wire.KindBulk), from)
 		l.send(append(packet, out.slice(from, to)...), l.keyOut)
 	}
 }

@@ -3,6 +3,7 @@ package link
 import (
 	"time"
 
+	"github.com/framelock-go/framelock/internal/ledger/field"
 	"github.com/framelock-go/framelock/internal/network/wire"
 	"github.com/framelock-go/framelock/match"
 )
@@ -79,7 +80,7 @@ const (
 func (l *Link) receive(now time.Duration, packet []byte) verdict {
 	key, seq := l.keyIn, int64(0)
 	if packet[0] < 0x80 {
-		r := wire.NewReader(packet[1:])
+		r := field.NewReader(packet[1:])
 		seq = wire.Expand(r.Uint16(), 16, l.newest)
 		key = wire.TickKey(key, seq)
 	}
@@ -151,7 +152,7 @@ func (l *Link) takeNews(now time.Duration, t *wire.Tick) {
 }
 
 func (l *Link) receiveBulk(now time.Duration, body []byte) verdict {
-	r := wire.NewReader(body)
+	r := field.NewReader(body)
 	kind, offset := r.Byte(), r.Frame()
 	if kind == wire.KindBulk {
 		if !r.OK() {
@@ -162,7 +163,7 @@ func (l *Link) receiveBulk(now time.Duration, body []byte) verdict {
 		return taken
 	}
 	var spans [wire.MaxBulkSpans]wire.Span
-	held := r.Spans(spans[:0])
+	held := wire.ReadSpans(&r, spans[:0])
 	if !r.Done() {
 		return malformed
 	}

@@ -3,7 +3,7 @@ package link
 import (
 	"encoding/binary"
 
-	"github.com/framelock-go/framelock/internal/network/wire"
+	"github.com/framelock-go/framelock/internal/ledger/field"
 )
 
 const (
@@ -42,9 +42,9 @@ func (s *Stream) Write(kind Kind, payload []byte) {
 	s.out.bytes.compact()
 	buf := s.out.bytes.buf
 	if kind == Frame {
-		buf = wire.AppendCount(buf, len(payload)<<1)
+		buf = field.AppendCount(buf, len(payload)<<1)
 	} else {
-		buf = append(wire.AppendCount(buf, len(payload)<<1|1), byte(kind))
+		buf = append(field.AppendCount(buf, len(payload)<<1|1), byte(kind))
 	}
 	s.out.bytes.buf = append(buf, payload...)
 }

@@ -3,6 +3,8 @@ package wire
 import (
 	"encoding/binary"
 	"hash/crc32"
+
+	"github.com/framelock-go/framelock/internal/ledger/field"
 )
 
 // Version is the version of the wire protocol.
@@ -21,16 +23,7 @@ const sealSize = 4
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
 // Key returns the key that seals packets from one session to another.
-func Key(sender, receiver uint64) uint32 { return uint32(Mix(Mix(0, sender), receiver)) }
-
-// Mix folds a word into a running value. For any one word it is a bijection, so two running values
-// that differ stay different while they are given the same words.
-func Mix(running, word uint64) uint64 {
-	x := (running ^ word) + 0x9E3779B97F4A7C15
-	x = (x ^ x>>30) * 0xBF58476D1CE4E5B9
-	x = (x ^ x>>27) * 0x94D049BB133111EB
-	return x ^ x>>31
-}
+func Key(sender, receiver uint64) uint32 { return uint32(field.Mix(field.Mix(0, sender), receiver)) }
 
 // Seal appends a checksum that depends on the key. It keeps out damaged packets and those of other
 // sessions, but not forged ones: the transport vouches for the sender.
@@ -76,7 +69,7 @@ func VersionOf(packet []byte) (version int, bare, ok bool) {
 
 // Append appends the hello, unsealed. Its key is 0.
 func (h Hello) Append(dst []byte) []byte {
-	dst = AppendBool(AppendVersion(dst), h.Guest)
+	dst = field.AppendBool(AppendVersion(dst), h.Guest)
 	dst = binary.LittleEndian.AppendUint64(dst, h.Nonce)
 	dst = binary.LittleEndian.AppendUint64(dst, h.Heard)
 	dst = binary.LittleEndian.AppendUint16(dst, h.Stamp)
@@ -85,7 +78,7 @@ func (h Hello) Append(dst []byte) []byte {
 
 // ParseHello reads a sealed packet for which VersionOf gave this version.
 func ParseHello(packet []byte) (Hello, bool) {
-	r := NewReader(packet)
+	r := field.NewReader(packet)
 	r.Take(4)
 	h := Hello{Guest: r.Bool(), Nonce: r.Uint64(), Heard: r.Uint64(), Stamp: r.Uint16(), Echo: r.Uint16()}
 	r.Take(sealSize)
@@ -105,9 +98,6 @@ const (
 	Refused                // the receiver may not join or watch
 )
 
-// MaxText is the longest reason, in bytes, that a peer may give for anything.
-const MaxText = 400
-
 // Goodbye closes a link.
 type Goodbye struct {
 	Reason Reason
@@ -117,13 +107,13 @@ type Goodbye struct {
 
 // Append appends the goodbye, unsealed.
 func (g Goodbye) Append(dst []byte) []byte {
-	dst = AppendCount(append(dst, KindGoodbye, byte(g.Reason)), g.Frame)
-	return AppendBytes(dst, Clip(g.Text))
+	dst = field.AppendCount(append(dst, KindGoodbye, byte(g.Reason)), g.Frame)
+	return field.AppendBytes(dst, field.Clip(g.Text))
 }
 
 // ParseGoodbye reads an unsealed goodbye.
 func ParseGoodbye(body []byte) (Goodbye, bool) {
-	r := NewReader(body)
+	r := field.NewReader(body)
 	r.Byte()
 	g := Goodbye{Reason: Reason(r.Int(int(Refused))), Frame: r.Frame(), Text: r.Line()}
 	return g, r.Done()

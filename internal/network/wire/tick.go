@@ -1,6 +1,10 @@
 package wire
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+
+	"github.com/framelock-go/framelock/internal/ledger/field"
+)
 
 // The sections of a tick packet, as bits of its first byte.
 const (
@@ -86,7 +90,7 @@ func (t *Tick) Append(dst []byte) []byte {
 		dst = le.AppendUint16(dst, t.Position)
 	}
 	if t.Flags&HasStatus != 0 {
-		dst = AppendCount(AppendCount(append(dst, t.Status.Loss), t.Status.Delay), t.Status.LoopMS)
+		dst = field.AppendCount(field.AppendCount(append(dst, t.Status.Loss), t.Status.Delay), t.Status.LoopMS)
 	}
 	if t.Flags&HasSegment == 0 {
 		return dst
@@ -95,17 +99,17 @@ func (t *Tick) Append(dst []byte) []byte {
 	if len(t.Segment) > maxSparse {
 		return append(append(dst, 0), t.Segment...)
 	}
-	return AppendSparse(append(dst, byte(len(t.Segment))), t.Segment)
+	return field.AppendSparse(append(dst, byte(len(t.Segment))), t.Segment)
 }
 
 // Parse reads an unsealed tick packet. Spans and Segment are valid while body is, until the next
 // Parse.
 func (t *Tick) Parse(body []byte) bool {
-	r := NewReader(body)
+	r := field.NewReader(body)
 	t.Flags, t.Seq, t.Ack = r.Byte(), r.Uint16(), r.Uint16()
 	t.Spans, t.Segment = nil, nil
 	if t.Flags&HasSpans != 0 {
-		t.Spans = r.Spans(t.spans[:0])
+		t.Spans = ReadSpans(&r, t.spans[:0])
 	}
 	if t.Flags&HasCheck != 0 {
 		frame := r.Uint16()
@@ -137,17 +141,17 @@ func (t *Tick) Parse(body []byte) bool {
 
 // AppendSpans appends ascending spans, each as the gap before it and its length.
 func AppendSpans(dst []byte, spans []Span) []byte {
-	dst = AppendCount(dst, len(spans))
+	dst = field.AppendCount(dst, len(spans))
 	end := 0
 	for _, span := range spans {
-		dst = AppendCount(AppendCount(dst, span.From-end), span.To-span.From)
+		dst = field.AppendCount(field.AppendCount(dst, span.From-end), span.To-span.From)
 		end = span.To
 	}
 	return dst
 }
 
-// Spans reads as many spans as into has capacity for, at most.
-func (r *Reader) Spans(into []Span) []Span {
+// ReadSpans reads as many spans as into has capacity for, at most.
+func ReadSpans(r *field.Reader, into []Span) []Span {
 	end := 0
 	for range r.Int(cap(into)) {
 		from := end + r.Int(maxSpan)

@@ -9,7 +9,7 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/framelock-go/framelock/internal/inputlog"
+	"github.com/framelock-go/framelock/internal/ledger"
 	"github.com/framelock-go/framelock/internal/state/plan"
 	"github.com/framelock-go/framelock/match"
 )
@@ -86,23 +86,23 @@ func (r *Rules[S, I]) Restored(state *S) {
 }
 
 // Item encodes a command.
-func (r *Rules[S, I]) Item(command match.Command) (inputlog.Item, error) {
+func (r *Rules[S, I]) Item(command match.Command) (ledger.Item, error) {
 	i := slices.Index(r.CommandTypes, reflect.TypeOf(command.Value))
 	if i < 0 && reflect.ValueOf(command.Value).Kind() == reflect.Pointer {
-		return inputlog.Item{}, fmt.Errorf("match: the command is a %T; pass the value, not a pointer", command.Value)
+		return ledger.Item{}, fmt.Errorf("match: the command is a %T; pass the value, not a pointer", command.Value)
 	} else if i < 0 {
-		return inputlog.Item{}, fmt.Errorf("match: %T is not a command of this game; add a value of that type to Game.Commands", command.Value)
+		return ledger.Item{}, fmt.Errorf("match: %T is not a command of this game; add a value of that type to Game.Commands", command.Value)
 	}
 	body := r.Commands[i].AppendAny(nil, command.Value)
 	if len(body) > match.MaxCommand {
-		return inputlog.Item{}, fmt.Errorf("match: %w: this %T is %d bytes, and the limit is %d", match.ErrTooLarge, command.Value, len(body), match.MaxCommand)
+		return ledger.Item{}, fmt.Errorf("match: %w: this %T is %d bytes, and the limit is %d", match.ErrTooLarge, command.Value, len(body), match.MaxCommand)
 	}
-	return inputlog.Item{Kind: inputlog.Command + inputlog.Kind(i), Player: command.Player, Body: body}, nil
+	return ledger.Item{Kind: ledger.Command + ledger.Kind(i), Player: command.Player, Body: body}, nil
 }
 
 // Command decodes an item into a value that shares no memory with it.
-func (r *Rules[S, I]) Command(item inputlog.Item) (match.Command, error) {
-	i := int(item.Kind - inputlog.Command)
+func (r *Rules[S, I]) Command(item ledger.Item) (match.Command, error) {
+	i := int(item.Kind - ledger.Command)
 	if i < 0 || i >= len(r.Commands) {
 		return match.Command{}, fmt.Errorf("the game has no command type %d", i)
 	}

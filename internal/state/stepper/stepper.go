@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"fmt"
 
-	"github.com/framelock-go/framelock/internal/inputlog"
+	"github.com/framelock-go/framelock/internal/ledger"
 	"github.com/framelock-go/framelock/internal/tick"
 	"github.com/framelock-go/framelock/match"
 )
@@ -32,7 +32,7 @@ func New[S, I any](rules *Rules[S, I], players int) *Stepper[S, I] {
 
 // Step turns state frame into the next. The result says whether the step finished the match and
 // what it emitted, until the next call. If the row does not decode, nothing is stepped.
-func (s *Stepper[S, I]) Step(state *S, frame int64, row *inputlog.Row) (*tick.Private, error) {
+func (s *Stepper[S, I]) Step(state *S, frame int64, row *ledger.Row) (*tick.Private, error) {
 	t, private := &s.tick, tick.Of(&s.tick)
 	t.Frame, t.Inputs, t.Commands, t.Arrivals = frame, s.inputs, nil, nil
 	private.Absent, private.Finished, private.Effects = s.absent, false, private.Effects[:0]
@@ -45,9 +45,9 @@ func (s *Stepper[S, I]) Step(state *S, frame int64, row *inputlog.Row) (*tick.Pr
 		s.inputs[player], s.absent[player] = s.decoded[player], s.wasAbsent[player]
 	}
 	for _, item := range row.Items {
-		if item.Kind == inputlog.Arrival {
+		if item.Kind == ledger.Arrival {
 			t.Arrivals = append(t.Arrivals, match.Arrival{Player: item.Player, Choice: string(item.Body)})
-		} else if item.Kind >= inputlog.Command {
+		} else if item.Kind >= ledger.Command {
 			command, err := s.rules.Command(item)
 			if err != nil {
 				return nil, fmt.Errorf("frame %d: player %d's command: %w", frame, item.Player, err)
@@ -59,7 +59,7 @@ func (s *Stepper[S, I]) Step(state *S, frame int64, row *inputlog.Row) (*tick.Pr
 	return private, nil
 }
 
-func (s *Stepper[S, I]) decode(row *inputlog.Row) error {
+func (s *Stepper[S, I]) decode(row *ledger.Row) error {
 	s.cells = s.cells[:0]
 	for player := range s.decoded {
 		cell := row.Cell(player, s.rules.InputSize)

@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/framelock-go/framelock/internal/inputlog"
+	"github.com/framelock-go/framelock/internal/ledger"
 	"github.com/framelock-go/framelock/match"
 )
 
@@ -34,7 +34,7 @@ var vandal = match.Game[seen, pad]{Step: func(s *seen, t *match.Tick[pad]) {
 func TestAStepSeesItsOwnRowWhateverCameBefore(t *testing.T) {
 	rules, err := Compile(vandal)
 	require.NoError(t, err)
-	stepper, row := New(rules, 2), &inputlog.Row{Cells: make([]byte, 4)}
+	stepper, row := New(rules, 2), &ledger.Row{Cells: make([]byte, 4)}
 	step := func(cells ...byte) (state seen, err error) {
 		copy(row.Cells, cells) // the engine reuses its rows too
 		_, err = stepper.Step(&state, 7, row)

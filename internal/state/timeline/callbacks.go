@@ -3,7 +3,7 @@ package timeline
 import (
 	"fmt"
 
-	"github.com/framelock-go/framelock/internal/inputlog"
+	"github.com/framelock-go/framelock/internal/ledger"
 	"github.com/framelock-go/framelock/internal/state/stepper"
 	"github.com/framelock-go/framelock/match"
 )
@@ -82,7 +82,7 @@ func (c *Callbacks[S, I]) CheckInput(player int, frame int64, cell []byte) match
 }
 
 // CheckCommand asks the game about a command, on the live state, and returns it as amended.
-func (c *Callbacks[S, I]) CheckCommand(frame int64, item inputlog.Item) (inputlog.Item, match.Verdict) {
+func (c *Callbacks[S, I]) CheckCommand(frame int64, item ledger.Item) (ledger.Item, match.Verdict) {
 	if c.rules.Game.CheckCommand == nil {
 		return item, match.Verdict{}
 	}

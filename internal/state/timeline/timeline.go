@@ -5,7 +5,7 @@ package timeline
 import (
 	"fmt"
 
-	"github.com/framelock-go/framelock/internal/inputlog"
+	"github.com/framelock-go/framelock/internal/ledger"
 	"github.com/framelock-go/framelock/internal/state/history"
 	"github.com/framelock-go/framelock/internal/state/stepper"
 	"github.com/framelock-go/framelock/internal/tick"
@@ -18,7 +18,7 @@ type Inspector[S any] interface {
 	// Begin is given the first state.
 	Begin(setup match.Setup, state *S) error
 	// Step calls step once, which turns the live state into the next. An error ends the session.
-	Step(state *S, frame int64, row *inputlog.Row, step func() *tick.Private) error
+	Step(state *S, frame int64, row *ledger.Row, step func() *tick.Private) error
 }
 
 // Failure is a panic that carries an error out of Update as it is.
@@ -93,7 +93,7 @@ func (t *Timeline[S, I]) Frame() int64 { return t.frame }
 func (t *Timeline[S, I]) Last() bool { return t.last }
 
 // Step steps the newest state and snapshots the result, unless it is the last.
-func (t *Timeline[S, I]) Step(row *inputlog.Row) bool {
+func (t *Timeline[S, I]) Step(row *ledger.Row) bool {
 	if t.last {
 		return false
 	}
@@ -111,7 +111,7 @@ func (t *Timeline[S, I]) Step(row *inputlog.Row) bool {
 	return true
 }
 
-func (t *Timeline[S, I]) step(row *inputlog.Row) *tick.Private {
+func (t *Timeline[S, I]) step(row *ledger.Row) *tick.Private {
 	result, err := t.stepper.Step(t.state, t.frame, row)
 	if err != nil {
 		panic(Failure{fmt.Errorf("match: %w", err)})

@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/framelock-go/framelock/internal/inputlog"
+	"github.com/framelock-go/framelock/internal/ledger"
 	"github.com/framelock-go/framelock/internal/state/stepper"
 	"github.com/framelock-go/framelock/match"
 	"github.com/framelock-go/framelock/snapshot"
@@ -77,7 +77,7 @@ func begin(t *testing.T) *stage {
 
 func (s *stage) play(inputs ...byte) (stepped bool) {
 	for _, input := range inputs {
-		stepped = s.Step(&inputlog.Row{Cells: []byte{1, input}})
+		stepped = s.Step(&ledger.Row{Cells: []byte{1, input}})
 	}
 	return stepped
 }

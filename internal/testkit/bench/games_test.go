@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/framelock-go/framelock/internal/network/wire"
+	"github.com/framelock-go/framelock/internal/ledger/field"
 	"github.com/framelock-go/framelock/internal/state/plan"
 	"github.com/framelock-go/framelock/match"
 )
@@ -22,10 +22,10 @@ type pad = uint16
 // rollbacks as any other, and the fastest run is not merely the luckiest.
 func padAt(player int, frame int64) pad {
 	block := uint64(frame)/8<<8 | uint64(player)
-	if uint64(frame)%8 < wire.Mix(1, block)%8 {
+	if uint64(frame)%8 < field.Mix(1, block)%8 {
 		block -= 1 << 8
 	}
-	return pad(wire.Mix(2, block))
+	return pad(field.Mix(2, block))
 }
 
 // dice is what a step decides by: the frame and all its inputs.
@@ -34,7 +34,7 @@ func dice(t *match.Tick[pad]) uint64 {
 	for _, input := range t.Inputs {
 		n = n*65599 + uint64(input)
 	}
-	return wire.Mix(3, n)
+	return field.Mix(3, n)
 }
 
 // viewer returns the function that gives the memory of an array of bytes.

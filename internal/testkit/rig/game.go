@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/framelock-go/framelock/fixedpoint"
-	"github.com/framelock-go/framelock/internal/network/wire"
+	"github.com/framelock-go/framelock/internal/ledger/field"
 	"github.com/framelock-go/framelock/match"
 )
 
@@ -57,7 +57,7 @@ func (r Rules) Game() match.Game[World, Pad] {
 }
 
 func (r Rules) init(w *World, setup match.Setup) {
-	w.Sum = wire.Mix(setup.Seed, uint64(setup.Players))
+	w.Sum = field.Mix(setup.Seed, uint64(setup.Players))
 	for _, choice := range setup.Choices {
 		w.mix([]byte(choice))
 	}
@@ -71,7 +71,7 @@ func (r Rules) init(w *World, setup match.Setup) {
 }
 
 func (w *World) mix(data []byte) {
-	w.Sum = wire.Mix(w.Sum, uint64(len(data)))
+	w.Sum = field.Mix(w.Sum, uint64(len(data)))
 	for _, b := range data {
 		w.Sum = w.Sum*31 + uint64(b)
 	}
@@ -89,14 +89,14 @@ func (r Rules) step(w *World, t *match.Tick[Pad]) {
 		if t.Present(player) {
 			word |= 1
 		}
-		w.Sum = wire.Mix(w.Sum, word)
+		w.Sum = field.Mix(w.Sum, word)
 		w.Units[player%len(w.Units)].X += fixedpoint.Fixed(pad.Stick) * (fixedpoint.One / 64)
 	}
 	for _, arrival := range t.Arrivals {
 		w.mix(append([]byte(arrival.Choice), byte(arrival.Player)))
 	}
 	for _, command := range t.Commands {
-		w.Sum = wire.Mix(w.Sum, uint64(command.Player))
+		w.Sum = field.Mix(w.Sum, uint64(command.Player))
 		if order, ok := command.Value.(Order); ok {
 			w.mix(order.Data)
 		} else {
@@ -113,7 +113,7 @@ func (r Rules) step(w *World, t *match.Tick[Pad]) {
 
 // PadAt returns a player's input for a frame. It changes about every fourth frame.
 func PadAt(seed uint64, player int, frame int64) Pad {
-	key := wire.Mix(seed, uint64(player))
-	word := wire.Mix(key, uint64((frame+int64(key%4))/4))
+	key := field.Mix(seed, uint64(player))
+	word := field.Mix(key, uint64((frame+int64(key%4))/4))
 	return Pad{Stick: int8(word) / 2, Fire: word>>8&3 == 0}
 }

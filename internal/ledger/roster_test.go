@@ -1,4 +1,4 @@
-package roster
+package ledger
 
 import (
 	"testing"
@@ -6,17 +6,16 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/framelock-go/framelock/internal/inputlog"
-	"github.com/framelock-go/framelock/internal/network/wire"
+	"github.com/framelock-go/framelock/internal/ledger/field"
 )
 
 func seat(n int) Claim { return Claim{Seats: []int{n}, Choices: []string{"red"}, Key: []byte{}} }
 
 func history() *Roster {
 	founder := &Member{Peer: 1, Nonce: 11, Claim: seat(0)}
-	ro := New(2, 60, []*Member{founder})
-	ro.Apply(10, []inputlog.Item{AdmitItem(2, 22, seat(1), 5), AdmitItem(3, 33, seat(1), 5), RateItem(30)})
-	ro.Apply(20, []inputlog.Item{LeaveItem(founder)})
+	ro := NewRoster(2, 60, []*Member{founder})
+	ro.Apply(10, []Item{AdmitItem(2, 22, seat(1), 5), AdmitItem(3, 33, seat(1), 5), RateItem(30)})
+	ro.Apply(20, []Item{LeaveItem(founder)})
 	return ro
 }
 
@@ -27,8 +26,8 @@ func TestTheFirstToAskGetsTheSeat(t *testing.T) {
 
 func TestAJoinerIsToldOnlyWhatCameBeforeItsFrame(t *testing.T) {
 	at := func(frame int64) *Roster {
-		r := wire.NewReader(history().Append(nil, frame))
-		ro := Read(&r, 2)
+		r := field.NewReader(history().Append(nil, frame))
+		ro := ReadRoster(&r, 2)
 		require.True(t, r.Done())
 		return ro
 	}
@@ -51,13 +50,13 @@ func TestAProofHoldsForOneTokenAndOneLink(t *testing.T) {
 func FuzzRoster(f *testing.F) {
 	f.Add(history().Append(nil, 21), AdmitItem(4, 44, seat(0), 1).Body)
 	f.Fuzz(func(t *testing.T, encoded, body []byte) {
-		r := wire.NewReader(encoded)
-		ro := Read(&r, 2)
+		r := field.NewReader(encoded)
+		ro := ReadRoster(&r, 2)
 		if !r.Done() {
 			return
 		}
-		for kind := range inputlog.Command {
-			ro.Apply(30, []inputlog.Item{{Kind: kind, Body: body}})
+		for kind := range Command {
+			ro.Apply(30, []Item{{Kind: kind, Body: body}})
 		}
 		ro.Release(25)
 		require.Positive(t, ro.TickRate(31))

@@ -1,12 +1,9 @@
-// Package roster knows who holds which seat on which frame, and how fast the match runs. All of it
-// follows from the final rows alone, so every peer that holds the same rows holds the same roster.
-package roster
+package ledger
 
 import (
 	"slices"
 
-	"github.com/framelock-go/framelock/internal/inputlog"
-	"github.com/framelock-go/framelock/internal/network/wire"
+	"github.com/framelock-go/framelock/internal/ledger/field"
 	"github.com/framelock-go/framelock/match"
 )
 
@@ -30,8 +27,8 @@ type rate struct {
 	perSecond int
 }
 
-// New returns the roster of a match that starts with these members, and numbers them.
-func New(players, tickRate int, founders []*Member) *Roster {
+// NewRoster returns the roster of a match that starts with these members, and numbers them.
+func NewRoster(players, tickRate int, founders []*Member) *Roster {
 	for id, m := range founders {
 		m.ID, m.Admitted, m.From, m.Cut = id, -1, 0, Never
 	}
@@ -70,48 +67,48 @@ func (ro *Roster) TickRate(frame int64) int {
 }
 
 // AdmitItem asks, in a row, that a session get its seats notice frames later.
-func AdmitItem(peer match.Peer, nonce uint64, claim Claim, notice int) inputlog.Item {
+func AdmitItem(peer match.Peer, nonce uint64, claim Claim, notice int) Item {
 	m := Member{Peer: peer, Nonce: nonce, Claim: claim}
-	return inputlog.Item{Kind: inputlog.Admit, Body: m.appendIdentity(wire.AppendCount(nil, notice))}
+	return Item{Kind: Admit, Body: m.appendIdentity(field.AppendCount(nil, notice))}
 }
 
 // LeaveItem says, in a row, that this is the first frame without the member.
-func LeaveItem(m *Member) inputlog.Item {
-	return inputlog.Item{Kind: inputlog.Leave, Body: wire.AppendCount(nil, m.ID)}
+func LeaveItem(m *Member) Item {
+	return Item{Kind: Leave, Body: field.AppendCount(nil, m.ID)}
 }
 
 // RateItem sets, in a row, the frames a second.
-func RateItem(perSecond int) inputlog.Item {
-	return inputlog.Item{Kind: inputlog.Rate, Body: wire.AppendCount(nil, perSecond)}
+func RateItem(perSecond int) Item {
+	return Item{Kind: Rate, Body: field.AppendCount(nil, perSecond)}
 }
 
 // ReadRate returns the frames a second of a RateItem, or 0 if it is malformed.
-func ReadRate(item inputlog.Item) int {
-	r := wire.NewReader(item.Body)
+func ReadRate(item Item) int {
+	r := field.NewReader(item.Body)
 	return r.Int(match.MaxTickRate)
 }
 
 // ReadID reads a member's ID.
-func ReadID(r *wire.Reader) int { return r.Int(maxID) }
+func ReadID(r *field.Reader) int { return r.Int(maxID) }
 
 // Apply takes the items of the next final row. One that is malformed, or asks for what is taken, is
 // passed over at every peer alike.
-func (ro *Roster) Apply(frame int64, items []inputlog.Item) {
+func (ro *Roster) Apply(frame int64, items []Item) {
 	for _, item := range items {
-		r := wire.NewReader(item.Body)
+		r := field.NewReader(item.Body)
 		switch item.Kind {
-		case inputlog.Admit:
+		case Admit:
 			notice := r.Int(MaxNotice)
 			if m := readIdentity(&r, ro.players); r.Done() && notice > 0 && ro.Free(m.Peer, m.Seats) {
 				m.ID, m.Admitted, m.From = ro.nextID, frame, frame+int64(notice)
 				ro.members, ro.nextID = append(ro.members, m), ro.nextID+1
 			}
-		case inputlog.Leave:
+		case Leave:
 			id := ReadID(&r)
 			if m := ro.Find(func(m *Member) bool { return m.ID == id && m.Cut == Never }); m != nil && r.Done() {
 				m.Cut = frame
 			}
-		case inputlog.Rate:
+		case Rate:
 			if perSecond := ReadRate(item); perSecond > 0 {
 				ro.rates = append(ro.rates, rate{frame, perSecond})
 			}
@@ -152,18 +149,18 @@ func (ro *Roster) Append(dst []byte, frame int64) []byte {
 	if len(members) < len(ro.members) {
 		nextID = ro.members[len(members)].ID
 	}
-	dst = wire.AppendCount(wire.AppendCount(wire.AppendCount(dst, ro.TickRate(frame)), nextID), len(members))
+	dst = field.AppendCount(field.AppendCount(field.AppendCount(dst, ro.TickRate(frame)), nextID), len(members))
 	for _, m := range members {
-		dst = wire.AppendCount(wire.AppendCount(wire.AppendCount(m.appendIdentity(dst), m.ID), m.Admitted+1), m.From)
-		if dst = wire.AppendBool(dst, m.Cut < frame); m.Cut < frame {
-			dst = wire.AppendCount(dst, m.Cut)
+		dst = field.AppendCount(field.AppendCount(field.AppendCount(m.appendIdentity(dst), m.ID), m.Admitted+1), m.From)
+		if dst = field.AppendBool(dst, m.Cut < frame); m.Cut < frame {
+			dst = field.AppendCount(dst, m.Cut)
 		}
 	}
 	return dst
 }
 
-// Read reads what Append wrote.
-func Read(r *wire.Reader, players int) *Roster {
+// ReadRoster reads what Append wrote.
+func ReadRoster(r *field.Reader, players int) *Roster {
 	ro := &Roster{players: players, rates: []rate{{-1, r.Int(match.MaxTickRate)}}, nextID: ReadID(r)}
 	if ro.rates[0].perSecond == 0 {
 		r.Fail()

@@ -1,11 +1,11 @@
-package roster
+package ledger
 
 import (
 	"crypto/ed25519"
 	"encoding/binary"
 	"math"
 
-	"github.com/framelock-go/framelock/internal/network/wire"
+	"github.com/framelock-go/framelock/internal/ledger/field"
 	"github.com/framelock-go/framelock/match"
 )
 
@@ -21,15 +21,15 @@ type Claim struct {
 
 // Append encodes the claim.
 func (c Claim) Append(dst []byte) []byte {
-	dst = wire.AppendCount(wire.AppendBytes(dst, c.Key), len(c.Seats))
+	dst = field.AppendCount(field.AppendBytes(dst, c.Key), len(c.Seats))
 	for i, seat := range c.Seats {
-		dst = wire.AppendBytes(wire.AppendCount(dst, seat), c.Choices[i])
+		dst = field.AppendBytes(field.AppendCount(dst, seat), c.Choices[i])
 	}
 	return dst
 }
 
 // ReadClaim reads a claim in a match of that many players.
-func ReadClaim(r *wire.Reader, players int) Claim {
+func ReadClaim(r *field.Reader, players int) Claim {
 	c := Claim{Key: []byte(r.Text(ed25519.PublicKeySize))}
 	if len(c.Key) != 0 && len(c.Key) != ed25519.PublicKeySize {
 		r.Fail()
@@ -66,7 +66,7 @@ func (m *Member) appendIdentity(dst []byte) []byte {
 	return m.Append(binary.LittleEndian.AppendUint64(dst, m.Nonce))
 }
 
-func readIdentity(r *wire.Reader, players int) *Member {
+func readIdentity(r *field.Reader, players int) *Member {
 	m := &Member{Peer: match.Peer(r.Uint32()), Nonce: r.Uint64(), Claim: ReadClaim(r, players), Cut: Never}
 	if len(m.Seats) == 0 {
 		r.Fail()

@@ -1,4 +1,4 @@
-package inputlog
+package ledger
 
 import "github.com/framelock-go/framelock/internal/ring"
 

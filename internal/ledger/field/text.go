@@ -1,9 +1,12 @@
-package wire
+package field
 
 import (
 	"strings"
 	"unicode"
 )
+
+// MaxText is the longest reason, in bytes, that a peer may give for anything.
+const MaxText = 400
 
 // Clip cuts a reason down to MaxText bytes.
 func Clip(text string) string { return text[:min(len(text), MaxText)] }

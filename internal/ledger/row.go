@@ -1,6 +1,4 @@
-// Package inputlog holds the inputs of a match, frame by frame: the rows that are final, and the
-// lanes in which each peer's own inputs wait to become rows. A final row never changes.
-package inputlog
+package ledger
 
 import (
 	"bytes"

@@ -1,4 +1,4 @@
-package roster
+package ledger
 
 import (
 	"crypto/ed25519"

@@ -1,0 +1,2 @@
+// Package ledger is the record of one match at one peer.
+package ledger
