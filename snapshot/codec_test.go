@@ -193,7 +193,7 @@ func TestWhatIsNotPlainIsRefusedWithItsPathAndTheRemedy(t *testing.T) {
 		"Speed is a func":          refusal[func()](),
 		"Speed is a channel":       refusal[chan int](),
 		"inside a slice's element": refusal[leftOut](),
-		"the only tag is":          refusal[mistagged](),
+		"the tags are":             refusal[mistagged](),
 	} {
 		require.ErrorContains(t, err, ".Units[].Speed")
 		require.ErrorContains(t, err, want)

@@ -106,7 +106,7 @@ func (n *node) moveWhole() {
 }
 
 func (c *compiler) compileStruct(t reflect.Type, path string) (*node, error) {
-	n := &node{kind: kindStruct, native: native{size: int(t.Size()), flat: true}}
+	n := &node{kind: kindStruct, naming: naming{goName: t.Name()}, native: native{size: int(t.Size()), flat: true}}
 	for f := range t.Fields() {
 		fieldPath := path + "." + f.Name
 		switch tag := f.Tag.Get("snapshot"); {
@@ -115,8 +115,8 @@ func (c *compiler) compileStruct(t reflect.Type, path string) (*node, error) {
 				`a restore could not keep it; move it out of the slice, or use an array`, fieldPath)
 		case tag == "-", f.Name == "_" && f.Type.Size() == 0:
 			continue
-		case tag != "":
-			return nil, fmt.Errorf(`snapshot: %s is tagged snapshot:%q; the only tag is snapshot:"-"`, fieldPath, tag)
+		case tag != "" && !n.noteRename(f.Name, tag):
+			return nil, fmt.Errorf(`snapshot: %s is tagged snapshot:%q; the tags are snapshot:"-" and snapshot:"was=OldName"`, fieldPath, tag)
 		}
 		part, err := c.compile(f.Type, fieldPath)
 		if err != nil {

@@ -52,6 +52,7 @@ type node struct {
 	scanned []int // the indexes of the fields that are tailed or checked
 
 	native // zero in a layout that was parsed
+	naming // likewise
 }
 
 type field struct {
