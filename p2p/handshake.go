@@ -34,7 +34,7 @@ type handshake struct {
 
 func (l *link) signal(signal protocol.Signal) {
 	signal.Peer, signal.Session, signal.Attempt = l.member.Peer, l.member.Session, l.attempt
-	l.room.signal(signal)
+	l.shared.client.signal(signal)
 }
 
 func (l *link) begin() {
@@ -68,7 +68,7 @@ func (l *link) patient() bool {
 func (l *link) retry() {
 	l.diagnose()
 	if !l.patient() {
-		l.room.doubtServer()
+		l.shared.client.checkConnection()
 		l.call()
 	}
 }
@@ -114,7 +114,7 @@ func (l *link) answer(offer protocol.Signal) {
 	if (offer.Restart && l.connection.Load() == nil) || time.Since(l.began) < pingEvery/2 {
 		return
 	}
-	prepared := l.began.IsZero() && l.current != nil && !offer.Thorough && time.Since(l.pulse.epoch) < firstPatience
+	prepared := l.began.IsZero() && l.current != nil && !offer.Thorough && time.Since(l.pinger.epoch) < firstPatience
 	l.newAttempt(offer.Attempt)
 	l.answered = true
 	if offer.Restart || prepared || l.check(l.replace(offer.Thorough)) {
@@ -170,7 +170,7 @@ func (l *link) diagnose() {
 		l.why.Store("the encrypted handshake does not finish, though there is a path; it may lose too many packets")
 	case l.relayCandidate:
 		l.why.Store("there is no direct path, and none through the relay; check that its ports are open")
-	case hasRelay(l.room.iceServers()):
+	case hasRelay(l.shared.client.iceServers()):
 		l.why.Store("there is no direct path, and the relay cannot be reached or refuses this peer")
 	default:
 		l.why.Store("there is no direct path, and no relay is configured")

@@ -55,9 +55,11 @@ func (b *inbox) take(buf []byte) (n int, from match.Peer) {
 	}
 	from = b.turns.peek()
 	queue := b.queues[from]
-	if n = len(queue.peek()); n <= len(buf) {
+	n = len(queue.peek())
+	if n <= len(buf) {
 		copy(buf, queue.pop())
-		if b.turns.pop(); queue.len > 0 {
+		b.turns.pop()
+		if queue.len > 0 {
 			b.turns.push(from)
 		}
 	}

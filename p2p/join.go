@@ -4,16 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
-	"github.com/framelock-go/framelock/match"
 	"github.com/framelock-go/framelock/p2p/internal/protocol"
 )
-
-// lateGrace is how long a peer that comes into a running match waits for a peer that does not
-// answer. That one may have died a moment ago, and the match will not wait.
-const lateGrace = 2 * time.Second
 
 // Join enters a room and returns once Size peers are connected: it is [Enter] and [Room.Wait].
 // The context bounds the call, and not the room's life.
@@ -40,15 +34,13 @@ func Enter(ctx context.Context, config Config) (*Room, error) {
 		return nil, fmt.Errorf("p2p: %w", err)
 	}
 	r := newRoom(config, hello)
-	line, err := r.connect(ctx)
-	if err != nil {
+	if err := r.client.connect(ctx); err != nil {
 		r.cancel()
 		return nil, fmt.Errorf("p2p: %w", err)
 	}
 	config.Logger.Debug("p2p: entered", "self", r.Self())
-	r.running.Go(func() { r.stayConnected(line) })
-	r.running.Go(r.tend)
-	if config.RelayOnly && !hasRelay(r.iceServers()) {
+	r.running.Go(r.reviewRegularly)
+	if config.RelayOnly && !hasRelay(r.client.iceServers()) {
 		_ = r.Close()
 		return nil, fmt.Errorf("p2p: %w: RelayOnly is set, and no relay is configured", ErrNoPath)
 	}
@@ -60,10 +52,10 @@ func Enter(ctx context.Context, config Config) (*Room, error) {
 // start waits only for those who are still there. An error says how far it got.
 func (r *Room) Wait(ctx context.Context) error {
 	return r.await(ctx, func() (bool, error) {
-		if r.joined {
+		if r.arrival.joined {
 			return true, nil
 		}
-		return false, r.hopeless(time.Now())
+		return false, r.waitError(time.Now())
 	})
 }
 
@@ -92,58 +84,20 @@ func (r *Room) await(ctx context.Context, done func() (bool, error)) error {
 	}
 }
 
-// needed returns the peers that Wait waits for a link to. A watcher needs any one of them.
-func (r *Room) needed() (peers []match.Peer) {
-	me := r.me()
-	for _, m := range r.view.Members {
-		source := m.Role.IsHub() || (!r.view.Star && m.Role.Plays())
-		switch {
-		case m.Peer == r.self:
-		case me.Role == protocol.Watcher:
-			if source && m.Presence == protocol.Online {
-				peers = append(peers, m.Peer)
-			}
-		case !r.neighbours(me, m):
-		case r.late && m.Presence == protocol.Online, !r.late && (r.view.First(m) || m.Role.IsHub()):
-			peers = append(peers, m.Peer)
-		}
+// waitError returns why Wait should give up, or nil.
+func (r *Room) waitError(now time.Time) error {
+	if err := r.client.outage(now); err != nil {
+		return fmt.Errorf("lost the signaling server while waiting (%s): %w", r.progress(), err)
 	}
-	return peers
-}
-
-// missing returns the needed peers that no link has reached.
-func (r *Room) missing() []match.Peer {
-	return slices.DeleteFunc(r.needed(), func(peer match.Peer) bool { return r.reached[peer] })
-}
-
-// linked reports whether Wait is over.
-func (r *Room) linked(now time.Time) bool {
-	needed, missing := len(r.needed()), len(r.missing())
-	switch {
-	case !r.view.Complete():
-		return false
-	case r.me().Role == protocol.Watcher:
-		return r.view.Started && missing < needed
-	case r.late && needed == 0:
-		return !r.view.Star || r.me().Role.IsHub()
-	}
-	return missing == 0 || (r.late && missing < needed && now.Sub(r.completed) > lateGrace)
-}
-
-// hopeless returns why Wait should give up, or nil.
-func (r *Room) hopeless(now time.Time) error {
-	if r.line == nil && now.Sub(r.lostServer) > r.config.ConnectTimeout {
-		return fmt.Errorf("lost the signaling server while waiting (%s): %w", r.progress(), r.serverErr)
-	}
-	if !r.view.Complete() {
+	if r.arrival.completed.IsZero() {
 		return nil
 	}
-	for _, peer := range r.missing() {
+	for _, peer := range r.arrival.missing(r.topology()) {
 		if r.view.Member(peer).Presence == protocol.Left {
 			return fmt.Errorf("%w to peer %d: it left before a link was made", ErrNoPath, peer)
 		}
 	}
-	if now.Sub(r.completed) > r.config.ConnectTimeout {
+	if now.Sub(r.arrival.completed) > r.config.ConnectTimeout {
 		return fmt.Errorf("%w after %v: %s", ErrNoPath, r.config.ConnectTimeout, r.progress())
 	}
 	return nil
@@ -151,16 +105,16 @@ func (r *Room) hopeless(now time.Time) error {
 
 // progress says how far this peer has got, for an error.
 func (r *Room) progress() string {
-	arrived, missing := r.view.Count(r.view.First), r.missing()
+	arrived, missing := r.view.Count(r.view.First), r.arrival.missing(r.topology())
 	switch {
-	case r.joined:
+	case r.arrival.joined:
 		return "not every player is ready"
 	case !r.view.Started && arrived < r.view.Size:
 		return fmt.Sprintf("%d of %d peers have arrived", arrived, r.view.Size)
 	case !r.view.Complete():
 		return "the players have arrived, and the hub has not"
-	case len(missing) > 0 && r.links[missing[0]] != nil:
-		return fmt.Sprintf("peer %d has arrived, but %s", missing[0], r.links[missing[0]].obstacle())
+	case len(missing) > 0 && r.links.get(missing[0]) != nil:
+		return fmt.Sprintf("peer %d has arrived, but %s", missing[0], r.links.get(missing[0]).obstacle())
 	case !r.view.Started:
 		return "the players have arrived, and are not yet connected to each other"
 	}

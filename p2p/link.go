@@ -3,22 +3,37 @@ package p2p
 import (
 	"context"
 	"log/slog"
+	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/framelock-go/framelock/match"
 	"github.com/framelock-go/framelock/p2p/internal/protocol"
 )
+
+// linkContext is what all the links of a room share.
+type linkContext struct {
+	config  Config
+	traits  protocol.Traits // this peer's
+	client  *client
+	inbox   *inbox
+	ctx     context.Context
+	running *sync.WaitGroup
+
+	onOpen   func(*link)
+	onChange func() // the lobby should show something new. It takes no lock
+}
 
 // link is the way to one process of one peer. It outlasts its connections: its goroutine makes the
 // first, and mends or replaces one that fails.
 type link struct {
-	room   *Room
+	shared *linkContext
 	member protocol.Member // as it was when the link began
 	offers bool            // this end makes the offers
 	log    *slog.Logger
 	ctx    context.Context
 	stop   context.CancelFunc
-	pulse  *pulse
+	pinger *pinger
 
 	signals    chan protocol.Signal
 	candidates chan localCandidate
@@ -26,7 +41,7 @@ type link struct {
 
 	connection atomic.Pointer[connection] // nil unless it has opened
 	relayed    atomic.Bool
-	used       atomic.Int64 // when a packet last went either way, as time since the pulse's epoch
+	used       atomic.Int64 // when a packet last went either way, as time since the pinger's epoch
 	why        atomic.Value // string: what stands in the way
 
 	handshake // the goroutine's own
@@ -37,16 +52,16 @@ type localCandidate struct {
 	text string
 }
 
-func newLink(r *Room, m protocol.Member) *link {
+func newLink(shared *linkContext, self match.Peer, m protocol.Member) *link {
 	l := &link{
-		room: r, member: m, offers: r.self > m.Peer,
-		log:        r.config.Logger.With("peer", m.Peer),
-		pulse:      newPulse(time.Now()),
+		shared: shared, member: m, offers: self > m.Peer,
+		log:        shared.config.Logger.With("peer", m.Peer),
+		pinger:     newPinger(time.Now()),
 		signals:    make(chan protocol.Signal, maxCandidates),
 		candidates: make(chan localCandidate, maxCandidates),
 		changed:    make(chan struct{}, 1),
 	}
-	l.ctx, l.stop = context.WithCancel(r.ctx)
+	l.ctx, l.stop = context.WithCancel(shared.ctx)
 	l.why.Store(noAnswer)
 	return l
 }
@@ -84,11 +99,11 @@ func (l *link) deliver(signal protocol.Signal) {
 func (l *link) replace(thorough bool) (err error) {
 	l.retire()
 	// Two peers on one machine stay on loopback. Not every browser can, so it gets one try.
-	mine, theirs := l.room.hello.Traits, l.member.Traits
+	mine, theirs := l.shared.traits, l.member.Traits
 	loopback := mine.Local && theirs.Local && !mine.Browser && (!theirs.Browser || !thorough)
 	l.current, err = newConnection(connectionConfig{
-		servers:   l.room.iceServers(),
-		relayOnly: l.room.config.RelayOnly,
+		servers:   l.shared.client.iceServers(),
+		relayOnly: l.shared.config.RelayOnly,
 		loopback:  loopback,
 		thorough:  thorough,
 		browser:   theirs.Browser,
@@ -97,11 +112,11 @@ func (l *link) replace(thorough bool) (err error) {
 		onPacket: func(packet []byte) {
 			if l.ctx.Err() == nil {
 				l.touch()
-				l.room.inbox.put(l.member.Peer, packet)
+				l.shared.inbox.put(l.member.Peer, packet)
 			}
 		},
 		onPing: func(c *connection, message []byte) {
-			if reply := l.pulse.receive(message, time.Now()); reply != nil {
+			if reply := l.pinger.receive(message, time.Now()); reply != nil {
 				c.sendPing(reply)
 			}
 		},
@@ -119,7 +134,7 @@ func (l *link) replace(thorough bool) (err error) {
 func (l *link) retire() {
 	if l.current != nil {
 		l.connection.Store(nil)
-		l.room.running.Go(l.current.close)
+		l.shared.running.Go(l.current.close)
 		l.current = nil
 	}
 }
@@ -129,35 +144,37 @@ func (l *link) noteChange() {
 	case c != nil && c.closed.Load():
 		l.log.Debug("p2p: the connection closed")
 		l.retire()
-		l.room.linkChanged(l, false)
+		l.shared.onChange()
 	case c.open() && l.connection.Load() == nil:
-		l.pulse.reset()
+		l.pinger.reset()
 		l.succeeded()
-		c.sendPing(l.pulse.ping(time.Now()))
+		c.sendPing(l.pinger.ping(time.Now()))
 		l.relayed.Store(c.relayed())
 		l.connection.Store(c)
-		l.room.linkChanged(l, true)
+		l.shared.onChange()
+		l.shared.onOpen(l)
 		l.log.Info("p2p: connected", "relayed", l.relayed.Load())
 	}
 }
 
 func (l *link) tick() {
 	if c := l.connection.Load(); c != nil {
-		c.sendPing(l.pulse.ping(time.Now()))
-		defer l.room.linkChanged(l, false)
+		c.sendPing(l.pinger.ping(time.Now()))
+		defer l.shared.onChange()
 	}
 	if !l.working() {
 		l.retry()
-	} else if l.pulse.answeredSince(l.began) {
+	} else if l.pinger.answeredSince(l.began) {
 		l.succeeded()
-		if l.ticks++; l.ticks%4 == 1 { // a browser may move to a better path at any time
+		l.ticks++
+		if l.ticks%4 == 1 { // a browser may move to a better path at any time
 			l.relayed.Store(l.current.relayed())
 		}
 	}
 }
 
 func (l *link) working() bool {
-	silent, _ := l.pulse.status()
+	silent, _ := l.pinger.status()
 	return l.connection.Load().open() && !silent
 }
 
@@ -165,16 +182,21 @@ func (l *link) status() (connected, relayed bool, roundTrip time.Duration) {
 	if !l.working() {
 		return false, false, 0
 	}
-	_, roundTrip = l.pulse.status()
+	_, roundTrip = l.pinger.status()
 	return true, l.relayed.Load(), roundTrip
 }
 
 func (l *link) obstacle() string { return l.why.Load().(string) }
 
-func (l *link) touch() { l.used.Store(int64(time.Since(l.pulse.epoch))) }
+func (l *link) touch() { l.used.Store(int64(time.Since(l.pinger.epoch))) }
 
-func (l *link) idle(now time.Time) time.Duration {
-	return now.Sub(l.pulse.epoch) - time.Duration(l.used.Load())
+func (l *link) state(now time.Time) linkState {
+	return linkState{
+		peer:    l.member.Peer,
+		session: l.member.Session,
+		open:    l.connection.Load() != nil,
+		unused:  now.Sub(l.pinger.epoch) - time.Duration(l.used.Load()),
+	}
 }
 
 func (l *link) send(packet []byte) {
@@ -188,12 +210,12 @@ func (l *link) send(packet []byte) {
 func (l *link) flush() {
 	start := time.Now()
 	deadline := time.After(closeTime)
-	for l.working() && !l.pulse.answeredSince(start) {
+	for l.working() && !l.pinger.answeredSince(start) {
 		if c := l.connection.Load(); c != nil {
-			c.sendPing(l.pulse.ping(time.Now()))
+			c.sendPing(l.pinger.ping(time.Now()))
 		}
 		select {
-		case <-l.pulse.answered:
+		case <-l.pinger.answered:
 		case <-time.After(closeTime / 4):
 		case <-deadline:
 			return

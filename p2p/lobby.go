@@ -75,10 +75,11 @@ func (r *Room) Members() []Member {
 	members := make([]Member, 0, len(r.view.Members))
 	for _, m := range r.view.Members {
 		if m.Peer == r.self {
-			m.Profile, m.Ready = r.state.Profile, r.state.Ready
+			own := r.client.ownState()
+			m.Profile, m.Ready = own.Profile, own.Ready
 		}
 		member := Member{Peer: m.Peer, Role: Role(m.Role), Profile: Profile(m.Profile), Ready: m.Ready > r.view.Round}
-		if l := r.links[m.Peer]; l != nil {
+		if l := r.links.get(m.Peer); l != nil {
 			member.Connected, member.Relayed, member.RoundTrip = l.status()
 		}
 		if m.Presence != protocol.Left || member.Connected {
@@ -103,8 +104,7 @@ func (r *Room) Share(profile Profile) error {
 	if r.err != nil {
 		return fmt.Errorf("p2p: %w", r.err)
 	}
-	r.state.Profile = protocol.Profile(profile)
-	r.sendState()
+	r.client.changeState(func(s *protocol.State) { s.Profile = protocol.Profile(profile) })
 	notify(r.changed)
 	return nil
 }
@@ -120,12 +120,12 @@ func (r *Room) Ready(ctx context.Context) (lineup Lineup, err error) {
 		r.setReady(0)
 	}()
 	err = r.await(ctx, func() (bool, error) {
-		if r.joined && r.view.Lineup.Round > r.round {
+		if r.arrival.joined && r.view.Lineup.Round > r.round {
 			r.round, lineup = r.view.Lineup.Round, newLineup(r.view.Lineup)
 			return true, nil
 		}
-		if !r.joined {
-			return false, r.hopeless(time.Now())
+		if !r.arrival.joined {
+			return false, r.waitError(time.Now())
 		}
 		if ctx.Err() == nil {
 			r.setReady(r.view.Round + 1)
@@ -136,9 +136,8 @@ func (r *Room) Ready(ctx context.Context) (lineup Lineup, err error) {
 }
 
 func (r *Room) setReady(round int) {
-	if r.state.Ready != round && r.me().Role != protocol.Watcher {
-		r.state.Ready = round
-		r.sendState()
+	if r.client.ownState().Ready != round && r.config.Role != Watcher {
+		r.client.changeState(func(s *protocol.State) { s.Ready = round })
 		notify(r.changed)
 	}
 }

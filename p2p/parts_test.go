@@ -37,9 +37,9 @@ func TestAFloodFillsOnlyItsSendersQueue(t *testing.T) {
 	assert.Equal(t, strconv.Itoa(10*maxQueued-1), got[maxQueued])
 }
 
-func TestAPulseMeasuresAnswersAndCountsSilenceInPings(t *testing.T) {
+func TestAPingerMeasuresAnswersAndCountsSilenceInPings(t *testing.T) {
 	now := time.Unix(0, 0)
-	here, there := newPulse(now), newPulse(now.Add(-time.Hour))
+	here, there := newPinger(now), newPinger(now.Add(-time.Hour))
 	here.receive(there.receive(here.ping(now), now), now.Add(80*time.Millisecond))
 	silent, roundTrip := here.status()
 	assert.False(t, silent)

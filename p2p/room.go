@@ -17,7 +17,7 @@ const closeTime = 500 * time.Millisecond
 // Room is this peer's place among the others, and a [match.Transport] to them.
 type Room struct {
 	config  Config
-	hello   protocol.Hello
+	client  *client
 	inbox   *inbox
 	changed chan struct{}
 	ctx     context.Context // ends when the goroutines should
@@ -25,42 +25,30 @@ type Room struct {
 	running sync.WaitGroup
 	closing sync.Once
 
-	mu         sync.Mutex
+	mu         sync.Mutex    // taken before the client's, never after
 	err        error         // why the room is over
 	nextReview chan struct{} // closed and replaced by each review
-
-	// The server's side.
-	line       *line // nil while the server is out of reach
-	lostServer time.Time
-	serverErr  error
-	view       protocol.Room
+	view       protocol.Room // as the server last told it
 	self       match.Peer
-	servers    []protocol.ICEServer
-	state      protocol.State // what the server should know of this peer
-
-	// The peers' side.
-	links     map[match.Peer]*link
-	reached   map[match.Peer]bool // until joined: the peers that a link has opened to
-	completed time.Time           // since when the first peers are all there
-	late      bool
-	joined    bool
-	round     int // of the last lineup that Ready returned
+	links      linkSet
+	arrival    arrival
+	round      int // of the last lineup that Ready returned
 }
 
 var _ match.Transport = (*Room)(nil)
 
 func newRoom(config Config, hello protocol.Hello) *Room {
-	r := &Room{
-		config:     config,
-		hello:      hello,
-		inbox:      newInbox(),
-		changed:    make(chan struct{}, 1),
-		nextReview: make(chan struct{}),
-		state:      protocol.State{Profile: hello.Profile},
-		links:      map[match.Peer]*link{},
-		reached:    map[match.Peer]bool{},
-	}
+	r := &Room{config: config, inbox: newInbox(), changed: make(chan struct{}, 1), nextReview: make(chan struct{})}
 	r.ctx, r.cancel = context.WithCancel(context.Background())
+	r.client = &client{
+		config: config, hello: hello, listener: r, ctx: r.ctx, running: &r.running,
+		state: protocol.State{Profile: hello.Profile},
+	}
+	r.links = newLinkSet(&linkContext{
+		config: config, traits: hello.Traits, client: r.client, inbox: r.inbox, ctx: r.ctx, running: &r.running,
+		onOpen:   r.onLinkOpen,
+		onChange: func() { notify(r.changed) },
+	})
 	return r
 }
 
@@ -89,7 +77,7 @@ func (r *Room) Peers() []match.Peer {
 func (r *Room) Late() bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return r.late
+	return r.arrival.late
 }
 
 // Send passes a packet to a peer, or drops it if there is no link or the link is far behind.
@@ -120,7 +108,8 @@ func (r *Room) Receive(buf []byte) (n int, from match.Peer, err error) {
 	if err != nil {
 		return 0, 0, fmt.Errorf("p2p: %w", err)
 	}
-	if n, from = r.inbox.take(buf); n > len(buf) {
+	n, from = r.inbox.take(buf)
+	if n > len(buf) {
 		return 0, 0, fmt.Errorf("p2p: a packet has %d bytes, and buf %d: %w", n, len(buf), io.ErrShortBuffer)
 	}
 	return n, from, nil
@@ -137,13 +126,10 @@ func (r *Room) Close() error {
 	r.closing.Do(func() {
 		r.mu.Lock()
 		r.fail(ErrClosed)
-		var flushing sync.WaitGroup
-		for _, l := range r.links {
-			flushing.Go(l.flush)
-		}
+		flushing := r.links.flush()
 		r.mu.Unlock()
 		flushing.Wait()
-		r.sayGoodbye()
+		r.client.leave()
 		r.cancel()
 		r.running.Wait()
 	})
@@ -160,34 +146,10 @@ func (r *Room) fail(err error) {
 	r.review()
 }
 
-func (r *Room) me() protocol.Member { return protocol.Member{Peer: r.self, Role: r.hello.Role} }
-
-func (r *Room) iceServers() (servers []ICEServer) {
-	if r.config.ICEServers != nil {
-		return r.config.ICEServers
-	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	for _, server := range r.servers {
-		servers = append(servers, ICEServer(server))
-	}
-	return servers
-}
-
 // notify leaves a value in a channel of capacity 1, unless one is there.
 func notify(c chan<- struct{}) {
 	select {
 	case c <- struct{}{}:
 	default:
-	}
-}
-
-// sleep reports whether the time passed before ctx ended.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
 	}
 }

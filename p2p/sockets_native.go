@@ -16,6 +16,7 @@ import (
 	"github.com/pion/transport/v5/stdnet"
 
 	"github.com/framelock-go/framelock/p2p/internal/address"
+	"github.com/framelock-go/framelock/p2p/internal/wait"
 )
 
 const (
@@ -107,7 +108,7 @@ func (s *sockets) stillWanted(headStart time.Duration) bool {
 	}
 	select {
 	case <-s.described:
-		return sleep(s.ctx, headStart) && !s.pathFound()
+		return wait.Sleep(s.ctx, headStart) && !s.pathFound()
 	case <-s.ctx.Done():
 		return false
 	}

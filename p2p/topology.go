@@ -7,126 +7,91 @@ import (
 	"github.com/framelock-go/framelock/p2p/internal/protocol"
 )
 
+// unusedLimit is how long a link that nobody must keep may carry nothing before it is closed.
+const unusedLimit = 30 * time.Second
+
+// linkRule says when two members have a link.
+type linkRule int
+
 const (
-	reviewEvery = 250 * time.Millisecond
-	unusedLimit = 30 * time.Second // until a watcher's link that carries nothing is closed
+	never    linkRule = iota
+	onDemand          // from when one sends to the other, until it goes unused
+	always            // while both are in the room, used or not
 )
 
-// neighbours reports whether two members keep a link whether they use it or not.
-func (r *Room) neighbours(a, b protocol.Member) bool {
-	if a.Role == protocol.Watcher || b.Role == protocol.Watcher {
-		return false
+// ruleBetween is the one place that says who links to whom. Both ends must come to the same
+// answer, so it is symmetric and reads only what the server has told both.
+func ruleBetween(room *protocol.Room, a, b protocol.Member) linkRule {
+	switch {
+	case a.Peer == b.Peer:
+		return never
+	case a.Role == protocol.Watcher || b.Role == protocol.Watcher:
+		return onDemand
+	case !room.Star || a.Role.IsHub() || b.Role.IsHub():
+		return always
 	}
-	return !r.view.Star || a.Role.IsHub() || b.Role.IsHub()
+	return never
 }
 
-// mayLink reports whether this peer may have a link to m at all.
-func (r *Room) mayLink(m protocol.Member) bool {
-	me := r.me()
-	return m.Peer != me.Peer && (r.neighbours(me, m) || me.Role == protocol.Watcher || m.Role == protocol.Watcher)
+// topology applies ruleBetween to one member of a room. It does no I/O and reads no clock.
+type topology struct {
+	room *protocol.Room
+	me   protocol.Member
 }
 
-// linkTo returns the link to a peer, and starts one if there is none and may be.
-func (r *Room) linkTo(peer match.Peer) *link {
-	if l := r.links[peer]; l != nil || r.err != nil {
-		return l
-	}
-	m := r.view.Member(peer)
-	if m == nil || m.Presence != protocol.Online || !r.mayLink(*m) {
+func (t topology) rule(other protocol.Member) linkRule { return ruleBetween(t.room, t.me, other) }
+
+// linkable returns the member with that number if a link to it may start now, or nil.
+func (t topology) linkable(peer match.Peer) *protocol.Member {
+	m := t.room.Member(peer)
+	if m == nil || m.Presence != protocol.Online || t.rule(*m) == never {
 		return nil
 	}
-	l := newLink(r, *m)
-	r.links[peer] = l
-	r.running.Go(l.run)
-	return l
+	return m
 }
 
-// tend reviews the room as time passes.
-func (r *Room) tend() {
-	for sleep(r.ctx, reviewEvery) {
-		r.mu.Lock()
-		r.review()
-		r.inbox.forget(func(peer match.Peer) bool { return r.links[peer] == nil })
-		r.mu.Unlock()
+// neighbours returns the peers to which this one always has a link.
+func (t topology) neighbours() (peers []match.Peer) {
+	for _, m := range t.room.Members {
+		if t.rule(m) == always {
+			peers = append(peers, m.Peer)
+		}
 	}
+	return peers
 }
 
-// review brings the links in line with the server's view, and wakes whoever waits for a change.
-func (r *Room) review() {
-	close(r.nextReview)
-	r.nextReview = make(chan struct{})
-	if r.err != nil {
-		return
-	}
-	now := time.Now()
-	if !r.view.Complete() {
-		r.completed = time.Time{}
-	} else if r.completed.IsZero() {
-		r.completed = now
-	}
-	for peer, l := range r.links {
-		if r.obsolete(l, now) {
-			r.dropLink(peer)
+// sources returns the peers from which a watcher can follow the match.
+func (t topology) sources() (peers []match.Peer) {
+	for _, m := range t.room.Members {
+		serves := m.Role.IsHub() || (!t.room.Star && m.Role.Plays())
+		if serves && m.Presence == protocol.Online {
+			peers = append(peers, m.Peer)
 		}
 	}
-	for _, m := range r.view.Members {
-		if r.neighbours(r.me(), m) {
-			r.linkTo(m.Peer)
-		}
-	}
-	if !r.joined {
-		r.seekSource(now)
-		if r.joined = r.linked(now); r.joined {
-			r.state.Linked = true
-			r.sendState()
-		}
-	}
+	return peers
 }
 
-// seekSource has a watcher try the sources in turn until one answers.
-func (r *Room) seekSource(now time.Time) {
-	if r.me().Role == protocol.Watcher && r.view.Complete() {
-		sources := r.needed()
-		for _, peer := range sources[:min(len(sources), 1+int(now.Sub(r.completed)/lateGrace))] {
-			r.linkTo(peer)
-		}
-	}
+// linkState is what [topology.keeps] needs to know of a link.
+type linkState struct {
+	peer    match.Peer
+	session string // of the process at the other end
+	open    bool
+	unused  time.Duration
 }
 
-// obsolete reports whether a link should go. One that works stays whatever the server says of the
-// peer's presence: the server may be wrong, or gone.
-func (r *Room) obsolete(l *link, now time.Time) bool {
-	m := r.view.Member(l.member.Peer)
+// keeps reports whether a link should stay. Once this peer has joined, one that is in use stays
+// whatever the server says of the peer's presence: the server may be wrong, or gone.
+func (t topology) keeps(link linkState, joined bool) bool {
+	m := t.room.Member(link.peer)
+	inUse := link.unused <= unusedLimit
 	switch {
-	case m == nil && !r.view.Started && !r.joined:
-		return true
+	case m == nil && !t.room.Started && !joined:
+		return false // its number is free for the next to come
 	case m == nil || m.Presence == protocol.Left:
-		return l.connection.Load() == nil || l.idle(now) > unusedLimit
-	case m.Session != l.member.Session || !r.mayLink(*m):
-		return true
+		return link.open && inUse
+	case m.Session != link.session:
+		return false
 	}
-	return !r.neighbours(r.me(), *m) && l.idle(now) > unusedLimit
-}
-
-func (r *Room) dropLink(peer match.Peer) {
-	r.links[peer].stop()
-	delete(r.links, peer)
-	if !r.view.Started {
-		delete(r.reached, peer)
-	}
-	notify(r.changed)
-}
-
-// linkChanged is how a link says that it has opened, or that the lobby should show something new.
-func (r *Room) linkChanged(l *link, opened bool) {
-	notify(r.changed)
-	if !opened {
-		return
-	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if !r.joined && r.links[l.member.Peer] == l {
-		r.reached[l.member.Peer] = true
-		r.review()
-	}
+	rule := t.rule(*m)
+	return rule == always || (rule == onDemand && inUse)
 }

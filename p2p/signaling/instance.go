@@ -12,6 +12,7 @@ import (
 
 	"github.com/framelock-go/framelock/match"
 	"github.com/framelock-go/framelock/p2p/internal/protocol"
+	"github.com/framelock-go/framelock/p2p/internal/wait"
 )
 
 const (
@@ -70,7 +71,7 @@ func (in *instance) run() {
 }
 
 func (in *instance) sweep() {
-	for sleep(in.ctx, sweepEvery) {
+	for wait.Sleep(in.ctx, sweepEvery) {
 		in.mu.Lock()
 		keys := slices.Collect(maps.Keys(in.rooms))
 		in.mu.Unlock()
@@ -161,14 +162,4 @@ func (in *instance) roomCount() int {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	return len(in.rooms)
-}
-
-// sleep reports whether the time passed before ctx ended.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/framelock-go/framelock/p2p/internal/protocol"
+	"github.com/framelock-go/framelock/p2p/internal/wait"
 )
 
 const (
@@ -80,7 +81,7 @@ func (s *Server) run() {
 			s.config.Logger.Warn("lost the store; clients will reconnect when it is back")
 		}
 		for {
-			if !sleep(s.ctx, relistenEvery) {
+			if !wait.Sleep(s.ctx, relistenEvery) {
 				return
 			}
 			if next, err := newInstance(s.ctx, s.config); err == nil {

@@ -14,9 +14,9 @@ const (
 	pingSize         = 9 // the tag, and the sender's clock
 )
 
-// pulse measures a link's round trip, and notices when it stops working in either direction.
+// pinger measures a link's round trip, and notices when it stops working in either direction.
 // It counts pings and not time, so a process that was itself asleep blames nobody.
-type pulse struct {
+type pinger struct {
 	epoch    time.Time
 	answered chan struct{}
 
@@ -26,9 +26,9 @@ type pulse struct {
 	roundTrip  time.Duration
 }
 
-func newPulse(now time.Time) *pulse { return &pulse{epoch: now, answered: make(chan struct{}, 1)} }
+func newPinger(now time.Time) *pinger { return &pinger{epoch: now, answered: make(chan struct{}, 1)} }
 
-func (p *pulse) ping(now time.Time) []byte {
+func (p *pinger) ping(now time.Time) []byte {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.unanswered++
@@ -36,7 +36,7 @@ func (p *pulse) ping(now time.Time) []byte {
 }
 
 // receive takes a message from the ping channel, and returns the reply if it needs one.
-func (p *pulse) receive(message []byte, now time.Time) (reply []byte) {
+func (p *pinger) receive(message []byte, now time.Time) (reply []byte) {
 	if len(message) != pingSize {
 		return nil
 	}
@@ -61,20 +61,20 @@ func (p *pulse) receive(message []byte, now time.Time) (reply []byte) {
 }
 
 // reset gives a new connection a fresh start.
-func (p *pulse) reset() {
+func (p *pinger) reset() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.unanswered, p.roundTrip = 0, 0
 }
 
-func (p *pulse) status() (silent bool, roundTrip time.Duration) {
+func (p *pinger) status() (silent bool, roundTrip time.Duration) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return p.unanswered > silentAfter, p.roundTrip
 }
 
 // answeredSince reports whether a ping that was sent at t or later has been answered.
-func (p *pulse) answeredSince(t time.Time) bool {
+func (p *pinger) answeredSince(t time.Time) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return p.roundTrip != 0 && p.newest >= t.Sub(p.epoch)
