@@ -12,8 +12,9 @@ import (
 )
 
 // SyncTest fails a test unless the game is fit to play in either mode. It plays a minute of generated
-// inputs and commands for two players; each frame is restored into a fresh state and stepped again,
-// and the last eight are stepped again as after a rollback. [SyncTrial] gives the choice of inputs.
+// inputs and commands for two players, who also leave and arrive. Each frame is restored into a fresh
+// state and stepped again, and the last eight are stepped again as after a rollback. [SyncTrial] gives
+// the choice of inputs, and can repeat the run in other processes.
 //
 //	func TestSync(t *testing.T) { rollback.SyncTest(t, game) }
 func SyncTest[S, I any](t interface {
@@ -55,6 +56,8 @@ const (
 	HiddenState
 	// ChangedBetweenSteps means that something other than Step wrote to the state.
 	ChangedBetweenSteps
+	// DiffersByProcess means that the game repeats, but another process gets another result.
+	DiffersByProcess
 )
 
 func (f SyncFault) String() string {
@@ -65,6 +68,8 @@ func (f SyncFault) String() string {
 		return "state is kept outside the snapshot"
 	case ChangedBetweenSteps:
 		return "the state changed between steps"
+	case DiffersByProcess:
+		return "the game differs between processes"
 	}
 	return fmt.Sprintf("SyncFault(%d)", int(f))
 }
@@ -89,15 +94,17 @@ type finding struct {
 
 var (
 	stepVaries = finding{Unrepeatable, "after one step", "after another from the same state",
-		"look for a map's order, a clock, global random numbers, or a package variable that Step changes"}
+		"look for a map's order, a clock, global random numbers, or a package variable or captured variable that Step changes"}
 	initVaries = finding{Unrepeatable, "after one Init", "after another",
 		"take random numbers from Setup.Seed, and share no slice that Step changes between two states"}
 	restoreLoses = finding{HiddenState, "as played", "after a restore",
-		`look for a package variable, a field tagged snapshot:"-" that Game.Restored does not rebuild, or slices that share memory`}
+		`look for a package variable, a variable that a closure captured, a field tagged snapshot:"-" that Game.Restored does not rebuild, or slices that share memory`}
 	viewWrites = finding{ChangedBetweenSteps, "after its step", "before the next",
 		"only Step may write to the state: look at the drawing code, and at what takes random numbers from it"}
 	hookWrites = finding{ChangedBetweenSteps, "in the snapshot", "after Game.Restored",
 		`Restored may write only to fields tagged snapshot:"-"`}
+	processVaries = finding{DiffersByProcess, "here", "in another process",
+		"look for a table that a map's order, a clock, global random numbers or an address filled"}
 )
 
 func (e *SyncError) Error() string {

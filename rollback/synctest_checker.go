@@ -123,7 +123,7 @@ func (c *syncChecker[S, I]) diagnose(p *played, odd, fresh outcome) error {
 			found = stepVaries
 		}
 	}
-	return c.fault(p.frame+1, found, p.outcome, odd)
+	return faultOf(c.rules, p.frame+1, found, p.outcome, odd)
 }
 
 func (c *syncChecker[S, I]) restore(state *S, p *played) error {
@@ -154,10 +154,10 @@ func (c *syncChecker[S, I]) expect(want []byte, state *S, frame int64, found fin
 	if c.scratch = c.rules.State.Append(c.scratch[:0], state); bytes.Equal(c.scratch, want) {
 		return nil
 	}
-	return c.fault(frame, found, outcome{state: want}, outcome{state: c.scratch})
+	return faultOf(c.rules, frame, found, outcome{state: want}, outcome{state: c.scratch})
 }
 
-func (c *syncChecker[S, I]) fault(frame int64, found finding, a, b outcome) error {
+func faultOf[S, I any](rules *stepper.Rules[S, I], frame int64, found finding, a, b outcome) *SyncError {
 	e := &SyncError{Fault: found.fault, Frame: frame, finding: found}
 	add := func(path, a, b string) {
 		if len(e.Differences) < maxDifferences {
@@ -168,7 +168,7 @@ func (c *syncChecker[S, I]) fault(frame int64, found finding, a, b outcome) erro
 		add("Step", "fine", fmt.Sprintf("a panic (%v)", b.panicked))
 		return e
 	}
-	differences, _ := c.rules.State.Diff(a.state, b.state, maxDifferences) // both are what Append gave
+	differences, _ := rules.State.Diff(a.state, b.state, maxDifferences) // both are what Append gave
 	for _, d := range differences {
 		add(d.Path, d.A, d.B)
 	}

@@ -162,7 +162,7 @@ func TestSyncTestFailsItsTestWithTheFrameTheFieldAndTheRemedy(t *testing.T) {
 	var log fatalLog
 	rollback.SyncTest(&log, farmGame(lazyCache))
 	assert.Equal(t, "sync test: frame 1: state is kept outside the snapshot: Score is 1 as played and 2 after a restore; "+
-		`look for a package variable, a field tagged snapshot:"-" that Game.Restored does not rebuild, or slices that share memory`+
+		`look for a package variable, a variable that a closure captured, a field tagged snapshot:"-" that Game.Restored does not rebuild, or slices that share memory`+
 		"\n(the inputs were generated from seed 0; SyncTrial.Input gives your own)", log.text)
 }
 
@@ -265,4 +265,55 @@ func TestATrialThatCannotBePlayedSaysWhy(t *testing.T) {
 		require.ErrorContains(t, err, want)
 		assert.NotErrorAs(t, err, new(*rollback.SyncError))
 	}
+}
+
+func TestPlayersLeaveAndArriveInTheSecondHalfOfGeneratedPlay(t *testing.T) {
+	type seen struct {
+		absent   int
+		arrivals []match.Arrival
+	}
+	frames := map[int64]seen{}
+	game := farmGame(func(_ *farm, tick *farmTick) {
+		now := seen{arrivals: tick.Arrivals}
+		for player, pad := range tick.Inputs {
+			if !tick.Present(player) {
+				now.absent++
+				assert.Zero(t, pad)
+			}
+		}
+		for _, command := range tick.Commands {
+			assert.True(t, tick.Present(command.Player))
+		}
+		frames[tick.Frame] = now
+	})
+	game.Commands = []any{rig.Stop{}}
+	choices := []string{"red", "green", "blue"}
+	require.NoError(t, farmTrial{Game: game, Frames: 1000, Setup: match.Setup{Players: 3, Choices: choices}}.Run())
+
+	arrivals := 0
+	for frame, now := range frames {
+		assert.Less(t, now.absent, 3, "someone stays")
+		assert.True(t, frame >= 500 || now.absent == 0)
+		assert.Len(t, now.arrivals, max(frames[frame-1].absent-now.absent, 0))
+		for _, arrival := range now.arrivals {
+			assert.Equal(t, choices[arrival.Player], arrival.Choice)
+			arrivals++
+		}
+	}
+	assert.Greater(t, arrivals, 3)
+}
+
+func TestAFaultInAnArrivalIsFoundUnlessPresentKeepsEveryone(t *testing.T) {
+	game := farmGame(func(f *farm, t *farmTick) {
+		if len(t.Arrivals) > 0 {
+			f.Score = rand.Int64()
+		}
+	})
+	require.ErrorAs(t, farmTrial{Game: game, Frames: 100}.Run(), new(*rollback.SyncError))
+	require.NoError(t, farmTrial{Game: game, Frames: 100, Present: func(int, int64) bool { return true }}.Run())
+
+	scripted := farmTrial{Game: game, Frames: 100, Input: func(*farm, int, int64) rig.Pad { return rig.Pad{} }}
+	require.NoError(t, scripted.Run())
+	scripted.Present = func(player int, frame int64) bool { return player == 0 || frame >= 40 }
+	requireFault(t, scripted.Run(), rollback.Unrepeatable, 41, "Score")
 }

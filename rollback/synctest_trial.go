@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math/rand/v2"
 	"runtime/debug"
 
 	"github.com/framelock-go/framelock/internal/ledger"
@@ -19,7 +18,8 @@ import (
 //
 // With none of Input, Commands and Replay, inputs and commands are generated from Setup.Seed. They
 // range over their whole types, as a peer's may. If a match finishes before Frames are played,
-// another follows, with the next seed and some of the commands left out.
+// another follows, with the next seed and some of the commands left out. In the second half of the
+// frames, players leave and arrive.
 type SyncTrial[S, I any] struct {
 	Game   match.Game[S, I]
 	Setup  match.Setup // 0 Players means 2
@@ -28,6 +28,10 @@ type SyncTrial[S, I any] struct {
 	// Input and Commands, if either is set, play one match in place of generated values: a bot's, say.
 	Input    func(state *S, player int, frame int64) I
 	Commands func(state *S, frame int64) []match.Command
+
+	// Present, if set, says who takes part in each frame. A player who is present after an absence
+	// is in Tick.Arrivals, with its choice from Setup. Under Input or Commands nobody leaves without it.
+	Present func(player int, frame int64) bool
 
 	// Replay, if set, is the path of a replay or a desync report, which gives the set-up, the first
 	// state, the inputs and the commands. Its hashes are not compared, so it stays of use when the
@@ -40,7 +44,10 @@ type SyncTrial[S, I any] struct {
 
 // Run returns nil, a *[SyncError] for errors.As, or the reason why the trial could not be played,
 // such as a panic in Step.
-func (t SyncTrial[S, I]) Run() error {
+func (t SyncTrial[S, I]) Run() error { return t.run(nil) }
+
+// run plays the trial, and sends each frame to the other processes, if there are any.
+func (t SyncTrial[S, I]) run(others *processes) error {
 	rules, err := stepper.Compile(t.Game)
 	if err != nil {
 		return err
@@ -53,10 +60,10 @@ func (t SyncTrial[S, I]) Run() error {
 		return fmt.Errorf("rollback: SyncTrial.Setup.Players is %d; it must be 1 to %d, or 0 for 2", players, match.MaxPlayers)
 	case len(t.Setup.Choices) > players:
 		return fmt.Errorf("rollback: SyncTrial.Setup has %d choices for %d players", len(t.Setup.Choices), players)
-	case t.Replay != "" && scripted:
-		return errors.New("rollback: SyncTrial has both a Replay and Input or Commands; set one or the other")
+	case t.Replay != "" && (scripted || t.Present != nil):
+		return errors.New("rollback: SyncTrial has both a Replay and Input, Commands or Present; set one or the other")
 	}
-	run := &trialRun[S, I]{rules: rules, draw: t.Draw, setup: t.Setup, left: cmp.Or(t.Frames, 3600)}
+	run := &trialRun[S, I]{rules: rules, draw: t.Draw, present: t.Present, others: others, setup: t.Setup, left: cmp.Or(t.Frames, 3600)}
 	run.setup.Players, run.setup.Choices = players, make([]string, players)
 	copy(run.setup.Choices, t.Setup.Choices)
 	switch {
@@ -70,12 +77,14 @@ func (t SyncTrial[S, I]) Run() error {
 
 // trialRun plays a trial's matches through a syncChecker.
 type trialRun[S, I any] struct {
-	rules *stepper.Rules[S, I]
-	draw  func(*S)
-	setup match.Setup
-	start []byte // nil for what Init leaves
-	frame int64
-	left  int64
+	rules   *stepper.Rules[S, I]
+	draw    func(*S)
+	present func(player int, frame int64) bool
+	others  *processes
+	setup   match.Setup
+	start   []byte // nil for what Init leaves
+	frame   int64
+	left    int64
 }
 
 // play plays one match, until it finishes or next returns io.EOF.
@@ -91,6 +100,9 @@ func (r *trialRun[S, I]) play(next func(state *S) (*ledger.Row, error)) (err err
 	}
 	if err == nil {
 		err = checker.Begin(r.setup, state)
+	}
+	if err == nil {
+		err = r.others.send(cue{Frame: r.frame, Opening: openingOf(r.setup, r.start)}, checker.current)
 	}
 	for finished := false; err == nil && !finished && r.left > 0; r.frame, r.left = r.frame+1, r.left-1 {
 		if r.draw != nil {
@@ -110,76 +122,11 @@ func (r *trialRun[S, I]) play(next func(state *S) (*ledger.Row, error)) (err err
 			finished = result.Finished
 			return result
 		})
+		if err == nil {
+			err = r.others.send(cue{Frame: r.frame + 1, Row: row, Finished: finished}, checker.current)
+		}
 	}
 	return err
-}
-
-func (r *trialRun[S, I]) newRow() *ledger.Row {
-	row := &ledger.Row{Cells: make([]byte, r.setup.Players*(r.rules.InputSize+1))}
-	for player := range r.setup.Players {
-		row.Cell(player, r.rules.InputSize)[0] = 1
-	}
-	return row
-}
-
-func (r *trialRun[S, I]) generated() error {
-	for first := r.setup.Seed; r.left > 0; r.setup.Seed++ {
-		random, row := rand.New(rand.NewPCG(r.setup.Seed, 0)), r.newRow()
-		var kinds []int // a command that resigns must not cut every match short
-		for i := range r.rules.Commands {
-			if r.setup.Seed == first || random.IntN(2) == 0 {
-				kinds = append(kinds, i)
-			}
-		}
-		r.frame = 0
-		err := r.play(func(*S) (*ledger.Row, error) {
-			r.generate(row, random, kinds)
-			return row, nil
-		})
-		if err != nil {
-			return fmt.Errorf("%w\n(the inputs were generated from seed %d; SyncTrial.Input gives your own)", err, r.setup.Seed)
-		}
-	}
-	return nil
-}
-
-// generate holds each input for some frames, as a hand does.
-func (r *trialRun[S, I]) generate(row *ledger.Row, random *rand.Rand, kinds []int) {
-	row.ClearItems()
-	for player := range r.setup.Players {
-		if random.IntN(8) == 0 {
-			copy(row.Cell(player, r.rules.InputSize)[1:], r.rules.Input.Layout().Generate(random))
-		}
-		if len(kinds) > 0 && random.IntN(16) == 0 {
-			i := kinds[random.IntN(len(kinds))]
-			body := r.rules.Commands[i].Layout().Generate(random)
-			row.Items = append(row.Items, ledger.Item{Kind: ledger.Command + ledger.Kind(i), Player: player, Body: body})
-		}
-	}
-}
-
-func (r *trialRun[S, I]) scripted(input func(*S, int, int64) I, commands func(*S, int64) []match.Command) error {
-	return r.play(func(state *S) (*ledger.Row, error) {
-		row := r.newRow()
-		for player := 0; player < r.setup.Players && input != nil; player++ {
-			value := input(state, player, r.frame)
-			copy(row.Cell(player, r.rules.InputSize)[1:], r.rules.Input.Append(nil, &value))
-		}
-		if commands == nil {
-			return row, nil
-		}
-		for _, command := range commands(state, r.frame) {
-			item, err := r.rules.Item(command)
-			if err == nil && (command.Player < 0 || command.Player >= r.setup.Players) {
-				err = fmt.Errorf("there is no player %d", command.Player)
-			}
-			if err != nil {
-				return nil, fmt.Errorf("rollback: SyncTrial.Commands at frame %d: %w", r.frame, err)
-			}
-			row.Items = append(row.Items, item)
-		}
-		return row, nil
-	})
 }
 
 func (r *trialRun[S, I]) recorded(path string, frames int64) error {
