@@ -3,7 +3,7 @@ package lockstep
 import (
 	"time"
 
-	"github.com/framelock-go/framelock/internal/policy"
+	"github.com/framelock-go/framelock/internal/engine/pace"
 )
 
 // mode is the lockstep policy.
@@ -15,11 +15,11 @@ type mode struct {
 
 func (*mode) Name() string { return "lockstep" }
 
-func (m *mode) Plan(now time.Duration, network policy.Network, fixed int, afresh bool) (delay, window int) {
+func (m *mode) Plan(now time.Duration, network pace.Network, fixed int, afresh bool) (delay, window int) {
 	if fixed >= 0 {
 		return fixed, 0
 	}
-	needed := min(network.Cover(), m.most)
+	needed := min(network.FramesToHide(), m.most)
 	if afresh {
 		m.delay = follower{frames: needed, goal: needed, since: now}
 	}
@@ -28,9 +28,9 @@ func (m *mode) Plan(now time.Duration, network policy.Network, fixed int, afresh
 
 func (m *mode) Begin(frame int64, _ int) { m.confirmed = frame }
 
-func (*mode) Revise(policy.Stage, bool) int { return 0 }
+func (*mode) Revise(pace.Stage, bool) int { return 0 }
 
-func (m *mode) Step(stage policy.Stage, _ int) bool {
+func (m *mode) Step(stage pace.Stage, _ int) bool {
 	if m.confirmed >= stage.Final() || !stage.Step(stage.Row(m.confirmed)) {
 		return false
 	}

@@ -1,8 +1,8 @@
 package rollback
 
 import (
+	"github.com/framelock-go/framelock/internal/engine/pace"
 	"github.com/framelock-go/framelock/internal/ledger"
-	"github.com/framelock-go/framelock/internal/policy"
 )
 
 // mode is the rollback policy.
@@ -22,7 +22,7 @@ func (m *mode) Confirmed() int64 { return m.used.Start() }
 
 // Revise rewinds to the first wrong guess, if there is one. It does so as soon as any input
 // contradicts a guess, whether or not that frame is final yet, and however full the window is.
-func (m *mode) Revise(stage policy.Stage, guessesChanged bool) (rewound int) {
+func (m *mode) Revise(stage pace.Stage, guessesChanged bool) (rewound int) {
 	newest, final := m.used.End(), stage.Final()
 	doubted := min(newest, final)
 	if guessesChanged {
@@ -45,7 +45,7 @@ func (m *mode) Revise(stage policy.Stage, guessesChanged bool) (rewound int) {
 	return rewound
 }
 
-func (m *mode) Step(stage policy.Stage, window int) bool {
+func (m *mode) Step(stage pace.Stage, window int) bool {
 	frame, final := m.used.End(), stage.Final()
 	if frame >= final+int64(window) || !m.step(stage) {
 		return false
@@ -56,7 +56,7 @@ func (m *mode) Step(stage policy.Stage, window int) bool {
 	return true
 }
 
-func (m *mode) step(stage policy.Stage) bool {
+func (m *mode) step(stage pace.Stage) bool {
 	row := stage.Row(m.used.End())
 	if !stage.Step(row) {
 		return false

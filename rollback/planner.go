@@ -3,7 +3,7 @@ package rollback
 import (
 	"time"
 
-	"github.com/framelock-go/framelock/internal/policy"
+	"github.com/framelock-go/framelock/internal/engine/pace"
 )
 
 const (
@@ -22,7 +22,7 @@ type planner struct {
 	delay  int
 }
 
-func (p *planner) Plan(_ time.Duration, network policy.Network, fixed int, afresh bool) (delay, window int) {
+func (p *planner) Plan(_ time.Duration, network pace.Network, fixed int, afresh bool) (delay, window int) {
 	window, reach := p.window, p.window-reserve
 	if p.window < 0 {
 		window, reach = defaultWindow, defaultWindow-reserve
@@ -39,7 +39,7 @@ func (p *planner) Plan(_ time.Duration, network policy.Network, fixed int, afres
 		delay = fixed
 	}
 	if p.window < 0 && network.Authority {
-		window = max(window, min(widestWindow, network.Cover()+reserve-delay))
+		window = max(window, min(widestWindow, network.FramesToHide()+reserve-delay))
 	}
 	return delay, window
 }

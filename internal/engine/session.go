@@ -8,9 +8,14 @@ import (
 	"slices"
 	"time"
 
+	"github.com/framelock-go/framelock/internal/engine/announce"
+	"github.com/framelock-go/framelock/internal/engine/feed"
+	"github.com/framelock-go/framelock/internal/engine/game"
+	"github.com/framelock-go/framelock/internal/engine/pace"
+	"github.com/framelock-go/framelock/internal/engine/role"
+	"github.com/framelock-go/framelock/internal/engine/setup"
 	"github.com/framelock-go/framelock/internal/ledger"
 	"github.com/framelock-go/framelock/internal/network/wire"
-	"github.com/framelock-go/framelock/internal/policy"
 	"github.com/framelock-go/framelock/internal/state/stepper"
 	"github.com/framelock-go/framelock/internal/state/timeline"
 	"github.com/framelock-go/framelock/match"
@@ -18,50 +23,44 @@ import (
 
 // Session implements match.Session, which documents its methods.
 type Session[S, I any] struct {
-	core     core
+	engine   *engine
 	rules    *stepper.Rules[S, I]
 	timeline *timeline.Timeline[S, I]
-	called   time.Time
+	calledAt time.Time
+	called   bool
 	updating bool
 	closing  bool // Close was called from inside Update
 }
 
 // New checks a game and a set-up, and returns a session that has sent nothing yet. The inspector
 // may be nil.
-func New[S, I any](rules *stepper.Rules[S, I], config match.Config, mode policy.Policy, inspector timeline.Inspector[S]) (*Session[S, I], error) {
-	cfg, err := newSettings(config)
+func New[S, I any](rules *stepper.Rules[S, I], config match.Config, mode pace.Policy, inspector timeline.Inspector[S]) (*Session[S, I], error) {
+	checked, err := setup.New(config)
 	if err != nil {
 		return nil, err
 	}
-	if cfg.StartState != nil && !rules.State.Valid(cfg.StartState) {
+	if checked.StartState != nil && !rules.State.Valid(checked.StartState) {
 		return nil, errors.New("match: Config.StartState is not a state of this game; make it with snapshot's Codec.Append")
 	}
-	s := &Session[S, I]{rules: rules}
-	s.timeline = timeline.New(rules, inspector, s.core.emit)
-	if err := s.core.init(cfg, newSchema(rules, mode.Name()), s.timeline, mode); err != nil {
+	out := announce.New(checked.Logger, checked.Self)
+	states := timeline.New(rules, inspector, out.Emit)
+	parts, err := role.NewParts(checked, states, game.NewSchema(rules, mode.Name()), mode, out)
+	if err != nil {
 		return nil, err
 	}
-	return s, nil
+	return &Session[S, I]{engine: newEngine(parts), rules: rules, timeline: states}, nil
 }
 
 // Update does the work that is due at now.
 func (s *Session[S, I]) Update(now time.Time, read func(player int, frame int64) I) (events []match.Event, err error) {
-	c := &s.core
 	if s.updating {
 		return nil, errors.New("match: Update was called from inside Update")
 	}
-	clear(c.events)
-	if c.events, c.corrected = c.events[:0], 0; c.err != nil {
-		return nil, c.err
-	}
-	var gap time.Duration
-	if c.called {
-		gap = max(0, now.Sub(s.called))
-	}
-	// A little back is two sources of one time, such as a ticker and time.Now. Far back is a clock
-	// that was set, and waiting for it to come round again would freeze the match.
-	if gap > 0 || !c.called || s.called.Sub(now) > time.Second {
-		s.called = now
+	out := s.engine.Out
+	out.Reset()
+	s.engine.Runner.Corrected = 0
+	if out.Err() != nil {
+		return nil, out.Err()
 	}
 	s.timeline.Reader, s.updating = read, true
 	defer func() {
@@ -72,27 +71,45 @@ func (s *Session[S, I]) Update(now time.Time, read func(player int, frame int64)
 		if s.closing {
 			_ = s.Close() // its error is already among the events
 		}
-		events, err = c.events, c.err
+		events, err = out.Events(), out.Err()
 	}()
-	c.update(gap)
+	s.engine.update(s.elapsed(now))
 	return nil, nil
+}
+
+// elapsed returns the time since the last Update. A now that is a little earlier comes from two
+// sources of one time, such as a ticker and time.Now. One that is far earlier comes from a clock
+// that was set, and waiting for it to come round again would freeze the match.
+func (s *Session[S, I]) elapsed(now time.Time) time.Duration {
+	gap := now.Sub(s.calledAt)
+	if !s.called || gap < -time.Second {
+		s.called, s.calledAt = true, now
+		return 0
+	}
+	if gap > 0 {
+		s.calledAt = now
+	}
+	return max(0, gap)
 }
 
 // recovered ends the session on a panic in the game's code, and lets any other go on.
 func (s *Session[S, I]) recovered(cause any) {
+	out := s.engine.Out
 	function, frame := s.timeline.Running()
-	function = cmp.Or(s.core.calling, function)
-	var err error
+	function = cmp.Or(out.Calling, function)
+	goodbye := wire.Goodbye{Reason: wire.Failed, Frame: frame}
 	if failure, ok := cause.(timeline.Failure); ok {
-		err = failure.Err
-	} else if function == "" {
-		panic(cause)
-	} else if inner, ok := cause.(error); ok {
-		err = fmt.Errorf("match: %s panicked at frame %d: %w\n\n%s", function, frame, inner, debug.Stack())
-	} else {
-		err = fmt.Errorf("match: %s panicked at frame %d: %v\n\n%s", function, frame, cause, debug.Stack())
+		out.EndUnwrapped(failure.Err, goodbye)
+		return
 	}
-	s.core.end(err, wire.Goodbye{Reason: wire.Failed, Frame: frame})
+	if function == "" {
+		panic(cause)
+	}
+	inner, ok := cause.(error)
+	if !ok {
+		inner = fmt.Errorf("%v", cause)
+	}
+	out.End(fmt.Errorf("%s panicked at frame %d: %w\n\n%s", function, frame, inner, debug.Stack()), goodbye)
 }
 
 // State returns the newest state.
@@ -104,8 +121,8 @@ func (s *Session[S, I]) Frame() int64 { return s.timeline.Frame() }
 // Confirmed returns the newest confirmed state.
 func (s *Session[S, I]) Confirmed() (frame int64, state *S) {
 	frame = -1
-	if s.core.started {
-		frame = s.core.play.confirmed()
+	if s.engine.Ledger.Started() {
+		frame = s.engine.Ledger.Confirmed()
 	}
 	return frame, s.timeline.Confirmed(frame)
 }
@@ -113,40 +130,40 @@ func (s *Session[S, I]) Confirmed() (frame int64, state *S) {
 // Previous returns the state before the newest, and the part of a frame that has passed.
 func (s *Session[S, I]) Previous() (state *S, fraction float64) {
 	fraction = 1
-	if p := s.core.play; s.core.started && !p.stalled && !p.finished() && s.core.err == nil {
-		fraction = s.core.clock.Fraction()
+	if e := s.engine; e.Ledger.Started() && !e.Pace.Stalled && !e.Ledger.Finished() && e.Out.Err() == nil {
+		fraction = e.Pace.Clock.Fraction()
 	}
 	return s.timeline.Previous(), fraction
 }
 
 // Corrected returns how many frames the last Update took back.
-func (s *Session[S, I]) Corrected() int { return s.core.corrected }
+func (s *Session[S, I]) Corrected() int { return s.engine.Runner.Corrected }
 
 // Send queues a command.
 func (s *Session[S, I]) Send(player int, command any) error {
-	if err := s.core.usable(); err != nil {
+	if err := s.usable(); err != nil {
 		return err
 	}
-	if !slices.Contains(s.core.cfg.claim.Seats, player) {
+	if !slices.Contains(s.engine.Config.Claim.Seats, player) {
 		return fmt.Errorf("match: player %d does not play at this peer", player)
 	}
 	item, err := s.rules.Item(match.Command{Player: player, Value: command})
 	if err != nil {
 		return err
 	}
-	return s.core.local.queue(item)
+	return s.engine.Ledger.Own.Queue(item)
 }
 
 // SetDelay changes the input delay.
 func (s *Session[S, I]) SetDelay(delay match.Delay) error {
-	if err := checkDelay(delay); err != nil {
+	if err := setup.CheckDelay(delay); err != nil {
 		return fmt.Errorf("match: %w", err)
 	}
-	if err := s.core.usable(); err != nil {
+	if err := s.usable(); err != nil {
 		return err
 	}
-	s.core.cfg.InputDelay = delay
-	s.core.replan(true)
+	s.engine.Config.InputDelay = delay
+	s.engine.Runner.PickDelay()
 	return nil
 }
 
@@ -155,21 +172,20 @@ func (s *Session[S, I]) SetTickRate(perSecond int) error {
 	if perSecond < 1 || perSecond > match.MaxTickRate {
 		return fmt.Errorf("match: a tick rate of %d is out of range; it must be 1 to %d", perSecond, match.MaxTickRate)
 	}
-	leader, err := s.core.leader("SetTickRate")
+	sponsor, err := s.sponsor("SetTickRate")
 	if err != nil {
 		return err
 	}
-	return leader.note(ledger.RateItem(perSecond))
+	return sponsor.Propose(ledger.RateItem(perSecond))
 }
 
 // Drop removes a peer.
 func (s *Session[S, I]) Drop(peer match.Peer) error {
-	c := &s.core
-	if c.usable() == nil && c.dropGuest(peer) {
+	if s.usable() == nil && s.engine.Feed.Drop(peer) {
 		return nil
 	}
-	leader, err := c.leader("Drop")
-	if err == nil && !leader.drop(peer, fmt.Sprintf("peer %d dropped it", c.cfg.self)) {
+	sponsor, err := s.sponsor("Drop")
+	if err == nil && !sponsor.Drop(peer, fmt.Sprintf("peer %d dropped it", s.engine.Config.Self)) {
 		err = errNoSuchPeer(peer)
 	}
 	return err
@@ -177,14 +193,36 @@ func (s *Session[S, I]) Drop(peer match.Peer) error {
 
 // Extend waits longer for a peer.
 func (s *Session[S, I]) Extend(peer match.Peer, wait time.Duration) error {
-	if wait < 0 || wait > maxExtension {
-		return fmt.Errorf("match: a wait of %v is out of range; it must be 0 to %v", wait, maxExtension)
+	if wait < 0 || wait > wire.MaxExtension {
+		return fmt.Errorf("match: a wait of %v is out of range; it must be 0 to %v", wait, wire.MaxExtension)
 	}
-	err := s.core.usable()
-	if err == nil && !s.core.role.extend(peer, wait) {
+	err := s.usable()
+	if err == nil && !s.engine.role.Extend(peer, wait) {
 		err = errNoSuchPeer(peer)
 	}
 	return err
+}
+
+// usable returns an error if the match is over for this peer.
+func (s *Session[S, I]) usable() error {
+	if err := s.engine.Out.Err(); err != nil {
+		return err
+	}
+	if s.engine.Ledger.Finished() {
+		return errors.New("match: the match has finished")
+	}
+	return nil
+}
+
+// sponsor returns this peer's say in the rows, for a method that needs one.
+func (s *Session[S, I]) sponsor(method string) (feed.Sponsor, error) {
+	if err := s.usable(); err != nil {
+		return nil, err
+	}
+	if sponsor := s.engine.role.Sponsor(); sponsor != nil {
+		return sponsor, nil
+	}
+	return nil, fmt.Errorf("match: %s is for a seated player of a mesh or for the authority, once the match has started", method)
 }
 
 func errNoSuchPeer(peer match.Peer) error {
@@ -192,13 +230,14 @@ func errNoSuchPeer(peer match.Peer) error {
 }
 
 // Stats returns the figures of the match.
-func (s *Session[S, I]) Stats() match.Stats { return s.core.stats() }
+func (s *Session[S, I]) Stats() match.Stats { return s.engine.stats() }
 
 // Close says goodbye, and returns the error of the replay's writer, if it had one.
 func (s *Session[S, I]) Close() error {
-	if s.closing = true; s.updating {
+	s.closing = true
+	if s.updating {
 		return nil
 	}
-	s.core.end(fmt.Errorf("match: %w", match.ErrClosed), wire.Goodbye{Reason: wire.Left})
-	return s.core.recorder.err
+	s.engine.Out.End(match.ErrClosed, wire.Goodbye{Reason: wire.Left})
+	return s.engine.Recorder.Err()
 }

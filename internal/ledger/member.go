@@ -9,7 +9,7 @@ import (
 	"github.com/framelock-go/framelock/match"
 )
 
-// Never is the Cut of a member that has not left.
+// Never is the LeftAt of a member that has not left.
 const Never = math.MaxInt64
 
 // Claim is what a session says of itself when it asks for seats.
@@ -43,20 +43,25 @@ func ReadClaim(r *field.Reader, players int) Claim {
 	return c
 }
 
-// Member is one session that holds seats for a run of frames. A peer that comes back is a new member.
-type Member struct {
-	ID    int // counts up in the order of admission
+// Identity tells one session from all others: a peer that is started again draws a new nonce.
+type Identity struct {
 	Peer  match.Peer
 	Nonce uint64
+}
+
+// Member is one session that holds seats for a run of frames. A peer that comes back is a new member.
+type Member struct {
+	ID int // counts up in the order of admission
+	Identity
 	Claim
 
 	Admitted int64 // the row that let it in; -1 for those who started the match
 	From     int64 // its players' first frame
-	Cut      int64 // the first frame that they are absent from again
+	LeftAt   int64 // the first frame that they are absent from again
 }
 
 // Present reports whether the member's players take part in a frame.
-func (m *Member) Present(frame int64) bool { return m.From <= frame && frame < m.Cut }
+func (m *Member) Present(frame int64) bool { return m.From <= frame && frame < m.LeftAt }
 
 // Late reports whether the member joined a running match.
 func (m *Member) Late() bool { return m.Admitted >= 0 }
@@ -67,7 +72,7 @@ func (m *Member) appendIdentity(dst []byte) []byte {
 }
 
 func readIdentity(r *field.Reader, players int) *Member {
-	m := &Member{Peer: match.Peer(r.Uint32()), Nonce: r.Uint64(), Claim: ReadClaim(r, players), Cut: Never}
+	m := &Member{Identity: Identity{Peer: match.Peer(r.Uint32()), Nonce: r.Uint64()}, Claim: ReadClaim(r, players), LeftAt: Never}
 	if len(m.Seats) == 0 {
 		r.Fail()
 	}

@@ -14,7 +14,8 @@ const (
 	maxID = 1 << 30
 )
 
-// Roster is the members as of some frame, with those who have lately left.
+// Roster knows who holds which seat on which frame, and how fast the match runs. All of it follows
+// from the final rows alone, so every peer that holds the same rows holds the same roster.
 type Roster struct {
 	members []*Member // by ID
 	players int
@@ -30,7 +31,7 @@ type rate struct {
 // NewRoster returns the roster of a match that starts with these members, and numbers them.
 func NewRoster(players, tickRate int, founders []*Member) *Roster {
 	for id, m := range founders {
-		m.ID, m.Admitted, m.From, m.Cut = id, -1, 0, Never
+		m.ID, m.Admitted, m.From, m.LeftAt = id, -1, 0, Never
 	}
 	return &Roster{members: founders, players: players, nextID: len(founders), rates: []rate{{-1, tickRate}}}
 }
@@ -38,8 +39,10 @@ func NewRoster(players, tickRate int, founders []*Member) *Roster {
 // Members returns the members by ID, some who have left among them.
 func (ro *Roster) Members() []*Member { return ro.members }
 
-// Known reports whether the rows so far have admitted a member with this ID.
-func (ro *Roster) Known(id int) bool { return id < ro.nextID }
+// Member returns the place that a session has or had, or nil.
+func (ro *Roster) Member(id Identity) *Member {
+	return ro.Find(func(m *Member) bool { return m.Identity == id })
+}
 
 // Find returns the newest member that satisfies the test, or nil.
 func (ro *Roster) Find(test func(*Member) bool) *Member {
@@ -54,7 +57,7 @@ func (ro *Roster) Find(test func(*Member) bool) *Member {
 // Holder returns the member that has a seat or had it last, or nil if the seat is open. A member
 // that left before its first frame never had it.
 func (ro *Roster) Holder(seat int) *Member {
-	return ro.Find(func(m *Member) bool { return (m.From < m.Cut || !m.Late()) && slices.Contains(m.Seats, seat) })
+	return ro.Find(func(m *Member) bool { return (m.From < m.LeftAt || !m.Late()) && slices.Contains(m.Seats, seat) })
 }
 
 // TickRate returns the frames a second once the rows before a frame have taken effect.
@@ -67,8 +70,8 @@ func (ro *Roster) TickRate(frame int64) int {
 }
 
 // AdmitItem asks, in a row, that a session get its seats notice frames later.
-func AdmitItem(peer match.Peer, nonce uint64, claim Claim, notice int) Item {
-	m := Member{Peer: peer, Nonce: nonce, Claim: claim}
+func AdmitItem(id Identity, claim Claim, notice int) Item {
+	m := Member{Identity: id, Claim: claim}
 	return Item{Kind: Admit, Body: m.appendIdentity(field.AppendCount(nil, notice))}
 }
 
@@ -88,8 +91,8 @@ func ReadRate(item Item) int {
 	return r.Int(match.MaxTickRate)
 }
 
-// ReadID reads a member's ID.
-func ReadID(r *field.Reader) int { return r.Int(maxID) }
+// ReadMemberID reads a member's ID.
+func ReadMemberID(r *field.Reader) int { return r.Int(maxID) }
 
 // Apply takes the items of the next final row. One that is malformed, or asks for what is taken, is
 // passed over at every peer alike.
@@ -104,9 +107,9 @@ func (ro *Roster) Apply(frame int64, items []Item) {
 				ro.members, ro.nextID = append(ro.members, m), ro.nextID+1
 			}
 		case Leave:
-			id := ReadID(&r)
-			if m := ro.Find(func(m *Member) bool { return m.ID == id && m.Cut == Never }); m != nil && r.Done() {
-				m.Cut = frame
+			id := ReadMemberID(&r)
+			if m := ro.Find(func(m *Member) bool { return m.ID == id && m.LeftAt == Never }); m != nil && r.Done() {
+				m.LeftAt = frame
 			}
 		case Rate:
 			if perSecond := ReadRate(item); perSecond > 0 {
@@ -119,7 +122,7 @@ func (ro *Roster) Apply(frame int64, items []Item) {
 // Free reports whether no member is at the peer or in any of the seats.
 func (ro *Roster) Free(peer match.Peer, seats []int) bool {
 	return ro.Find(func(m *Member) bool {
-		return m.Cut == Never && (m.Peer == peer || slices.ContainsFunc(seats, func(seat int) bool {
+		return m.LeftAt == Never && (m.Peer == peer || slices.ContainsFunc(seats, func(seat int) bool {
 			return slices.Contains(m.Seats, seat)
 		}))
 	}) == nil
@@ -132,7 +135,7 @@ func (ro *Roster) Release(frame int64) {
 	}
 	past := Roster{members: ro.asOf(frame)}
 	ro.members = slices.DeleteFunc(ro.members, func(m *Member) bool {
-		return m.Cut < frame && !slices.ContainsFunc(m.Seats, func(seat int) bool {
+		return m.LeftAt < frame && !slices.ContainsFunc(m.Seats, func(seat int) bool {
 			holder := past.Holder(seat)
 			return holder == m || holder != nil && holder.From >= frame && holder.ID > m.ID
 		})
@@ -152,8 +155,8 @@ func (ro *Roster) Append(dst []byte, frame int64) []byte {
 	dst = field.AppendCount(field.AppendCount(field.AppendCount(dst, ro.TickRate(frame)), nextID), len(members))
 	for _, m := range members {
 		dst = field.AppendCount(field.AppendCount(field.AppendCount(m.appendIdentity(dst), m.ID), m.Admitted+1), m.From)
-		if dst = field.AppendBool(dst, m.Cut < frame); m.Cut < frame {
-			dst = field.AppendCount(dst, m.Cut)
+		if dst = field.AppendBool(dst, m.LeftAt < frame); m.LeftAt < frame {
+			dst = field.AppendCount(dst, m.LeftAt)
 		}
 	}
 	return dst
@@ -161,7 +164,7 @@ func (ro *Roster) Append(dst []byte, frame int64) []byte {
 
 // ReadRoster reads what Append wrote.
 func ReadRoster(r *field.Reader, players int) *Roster {
-	ro := &Roster{players: players, rates: []rate{{-1, r.Int(match.MaxTickRate)}}, nextID: ReadID(r)}
+	ro := &Roster{players: players, rates: []rate{{-1, r.Int(match.MaxTickRate)}}, nextID: ReadMemberID(r)}
 	if ro.rates[0].perSecond == 0 {
 		r.Fail()
 	}
@@ -169,7 +172,7 @@ func ReadRoster(r *field.Reader, players int) *Roster {
 		m := readIdentity(r, players)
 		m.ID, m.Admitted, m.From = r.Int(ro.nextID-1), r.Frame()-1, r.Frame()
 		if r.Bool() {
-			m.Cut = r.Frame()
+			m.LeftAt = r.Frame()
 		}
 		ro.members = append(ro.members, m)
 	}

@@ -12,16 +12,16 @@ import (
 func seat(n int) Claim { return Claim{Seats: []int{n}, Choices: []string{"red"}, Key: []byte{}} }
 
 func history() *Roster {
-	founder := &Member{Peer: 1, Nonce: 11, Claim: seat(0)}
+	founder := &Member{Identity: Identity{1, 11}, Claim: seat(0)}
 	ro := NewRoster(2, 60, []*Member{founder})
-	ro.Apply(10, []Item{AdmitItem(2, 22, seat(1), 5), AdmitItem(3, 33, seat(1), 5), RateItem(30)})
+	ro.Apply(10, []Item{AdmitItem(Identity{2, 22}, seat(1), 5), AdmitItem(Identity{3, 33}, seat(1), 5), RateItem(30)})
 	ro.Apply(20, []Item{LeaveItem(founder)})
 	return ro
 }
 
 func TestTheFirstToAskGetsTheSeat(t *testing.T) {
 	holder := history().Holder(1)
-	assert.Equal(t, &Member{ID: 1, Peer: 2, Nonce: 22, Claim: seat(1), Admitted: 10, From: 15, Cut: Never}, holder)
+	assert.Equal(t, &Member{ID: 1, Identity: Identity{2, 22}, Claim: seat(1), Admitted: 10, From: 15, LeftAt: Never}, holder)
 }
 
 func TestAJoinerIsToldOnlyWhatCameBeforeItsFrame(t *testing.T) {
@@ -34,7 +34,7 @@ func TestAJoinerIsToldOnlyWhatCameBeforeItsFrame(t *testing.T) {
 	assert.Nil(t, at(10).Holder(1))
 	assert.Equal(t, 60, at(10).TickRate(10))
 	assert.Equal(t, 30, at(11).TickRate(11))
-	assert.Equal(t, int64(Never), at(20).Holder(0).Cut)
+	assert.Equal(t, int64(Never), at(20).Holder(0).LeftAt)
 	assert.Equal(t, history().Members(), at(21).Members())
 }
 
@@ -48,7 +48,7 @@ func TestAProofHoldsForOneTokenAndOneLink(t *testing.T) {
 }
 
 func FuzzRoster(f *testing.F) {
-	f.Add(history().Append(nil, 21), AdmitItem(4, 44, seat(0), 1).Body)
+	f.Add(history().Append(nil, 21), AdmitItem(Identity{4, 44}, seat(0), 1).Body)
 	f.Fuzz(func(t *testing.T, encoded, body []byte) {
 		r := field.NewReader(encoded)
 		ro := ReadRoster(&r, 2)

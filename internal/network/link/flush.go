@@ -18,8 +18,8 @@ const (
 	probeInterval = 100 * time.Millisecond
 )
 
-// Beat is what a session gives to Flush: its own news, and how often to send.
-type Beat struct {
+// Heartbeat is what a session gives to Flush: its own news, and how often to send.
+type Heartbeat struct {
 	News
 	Delay    int
 	LoopTime time.Duration
@@ -27,7 +27,7 @@ type Beat struct {
 }
 
 // Flush sends what is due: in steady play, one packet.
-func (l *Link) Flush(now time.Duration, beat *Beat) {
+func (l *Link) Flush(now time.Duration, beat *Heartbeat) {
 	l.fold()
 	interval := beat.Interval
 	if now-l.Heard > lostAfter {
@@ -50,19 +50,19 @@ func (l *Link) Flush(now time.Duration, beat *Beat) {
 	}
 }
 
-// patience is how long after sending an acknowledgement is overdue.
-func (l *Link) patience(beat *Beat) time.Duration {
+// ackTimeout is how long after sending an acknowledgement is overdue.
+func (l *Link) ackTimeout(beat *Heartbeat) time.Duration {
 	return l.RoundTrip + 3*l.Jitter + beat.Interval + 10*time.Millisecond
 }
 
-func (l *Link) flushUrgent(now time.Duration, beat *Beat) {
+func (l *Link) flushUrgent(now time.Duration, beat *Heartbeat) {
 	if !l.answered {
 		echo, _ := l.echo(now)
 		l.table.hello(now, l.Peer, l.Nonce, echo)
 	}
 	out := &l.Urgent.out
 	copies, cheap := 1, wire.MaxSegment
-	if l.Thrifty {
+	if l.RepeatsAsNeeded {
 		copies, cheap = max(2, Copies(l.LossOut, 1e-4, 8)), cheapBytes
 	}
 	busy := out.fresh(urgentWindow)
@@ -75,7 +75,7 @@ func (l *Link) flushUrgent(now time.Duration, beat *Beat) {
 	}
 	if out.flights.Len() > 0 && out.flights.At(0).at != now {
 		for range repairsPerSend {
-			from, to := out.overdue(now, now-l.patience(beat))
+			from, to := out.overdue(now, now-l.ackTimeout(beat))
 			if from == to {
 				break
 			}
@@ -86,7 +86,7 @@ func (l *Link) flushUrgent(now time.Duration, beat *Beat) {
 }
 
 // sendTick sends one tick packet. On a busy link the sections take turns, to keep packets small.
-func (l *Link) sendTick(now time.Duration, beat *Beat, from, to int64, busy bool) {
+func (l *Link) sendTick(now time.Duration, beat *Heartbeat, from, to int64, busy bool) {
 	l.seq++
 	t, in := &l.table.tick, &l.Urgent.in
 	t.Flags, t.Seq, t.Ack = 0, uint16(l.seq), uint16(in.have)
@@ -116,11 +116,11 @@ func (l *Link) sendTick(now time.Duration, beat *Beat, from, to int64, busy bool
 	l.send(t.Append(l.table.packet[:0]), wire.TickKey(l.keyOut, l.seq))
 }
 
-func (l *Link) flushBulk(now time.Duration, beat *Beat) {
+func (l *Link) flushBulk(now time.Duration, beat *Heartbeat) {
 	out, p := &l.Bulk.out, &l.pacer
 	p.refill(now, l.RoundTrip, l.Bulk.Hurry)
 	for p.credit > 0 {
-		from, to := out.overdue(now, now-l.patience(beat)-hardQueue)
+		from, to := out.overdue(now, now-l.ackTimeout(beat)-hardQueue)
 		p.resent += int(to - from)
 		if from == to {
 			if !out.fresh(bulkWindow) {
@@ -146,17 +146,17 @@ func (l *Link) Close(goodbye wire.Goodbye) {
 	if l.Closed() {
 		return
 	}
-	l.farewell = wire.Seal(goodbye.Append(nil), l.keyOut)
+	l.ownGoodbye = wire.Seal(goodbye.Append(nil), l.keyOut)
 	l.Urgent, l.Bulk = Stream{}, Stream{}
 	for i := 0; i < goodbyeCopies && l.Goodbye == nil; i++ {
-		l.table.send(l.Peer, l.farewell)
+		l.table.send(l.Peer, l.ownGoodbye)
 	}
 	l.table.retire(l)
 }
 
-func (l *Link) repeatFarewell(now time.Duration, kind byte) {
+func (l *Link) repeatGoodbye(now time.Duration, kind byte) {
 	if kind != wire.KindGoodbye && now-l.sentAt >= probeInterval/4 {
 		l.sentAt = now
-		l.table.send(l.Peer, l.farewell)
+		l.table.send(l.Peer, l.ownGoodbye)
 	}
 }

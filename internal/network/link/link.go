@@ -3,9 +3,9 @@ package link
 import (
 	"time"
 
+	"github.com/framelock-go/framelock/internal/ledger"
 	"github.com/framelock-go/framelock/internal/ledger/field"
 	"github.com/framelock-go/framelock/internal/network/wire"
-	"github.com/framelock-go/framelock/match"
 )
 
 // staleAge is how many packets late a tick packet may be.
@@ -13,16 +13,16 @@ const staleAge = 16
 
 // Link is the connection to one session at one peer.
 type Link struct {
-	Peer  match.Peer
-	Nonce uint64
-	Guest bool // the peer may enter a running match
+	ledger.Identity
+	MayJoin bool // the peer may enter a running match
 
 	Urgent, Bulk Stream
+	Rows         RowCoder
 	Meter
 
-	// Thrifty repeats urgent bytes only as often as the loss calls for. Otherwise every packet
+	// RepeatsAsNeeded repeats urgent bytes only as often as the loss calls for. Otherwise every packet
 	// repeats all that is unacknowledged and fits.
-	Thrifty bool
+	RepeatsAsNeeded bool
 
 	Heard   time.Duration // when the last packet came
 	News    News
@@ -33,8 +33,9 @@ type Link struct {
 
 	table         *Table
 	keyIn, keyOut uint32
-	answered      bool // the peer has sent more than hellos
-	farewell      []byte
+	answered      bool   // the peer has sent more than hellos
+	ownGoodbye    []byte // the sealed packet, once this side has closed the link
+	scratch       []byte
 
 	seq      int64 // the last sent
 	sentAt   time.Duration
@@ -53,6 +54,15 @@ type News struct {
 	HasPosition bool
 }
 
+// Send queues a message on the urgent stream.
+func (l *Link) Send(message wire.Message) {
+	l.scratch = message.Append(l.scratch[:0])
+	l.Urgent.Write(message.Kind(), l.scratch)
+	if cap(l.scratch) > wire.MaxSegment {
+		l.scratch = nil
+	}
+}
+
 // Fault returns what the peer has done to break the link, or "".
 func (l *Link) Fault() string {
 	switch {
@@ -65,19 +75,19 @@ func (l *Link) Fault() string {
 }
 
 // Closed reports whether this side has closed the link.
-func (l *Link) Closed() bool { return l.farewell != nil }
+func (l *Link) Closed() bool { return l.ownGoodbye != nil }
 
-// verdict is what became of a received packet.
-type verdict int
+// result is what became of a received packet.
+type result int
 
 const (
-	taken verdict = iota
+	taken result = iota
 	foreign
 	malformed
 	stale
 )
 
-func (l *Link) receive(now time.Duration, packet []byte) verdict {
+func (l *Link) receive(now time.Duration, packet []byte) result {
 	key, seq := l.keyIn, int64(0)
 	if packet[0] < 0x80 {
 		r := field.NewReader(packet[1:])
@@ -89,7 +99,7 @@ func (l *Link) receive(now time.Duration, packet []byte) verdict {
 		return foreign
 	}
 	if l.Closed() {
-		l.repeatFarewell(now, packet[0])
+		l.repeatGoodbye(now, packet[0])
 		return stale
 	}
 	v := malformed
@@ -110,7 +120,7 @@ func (l *Link) receive(now time.Duration, packet []byte) verdict {
 	return v
 }
 
-func (l *Link) receiveTick(now time.Duration, seq int64, body []byte) verdict {
+func (l *Link) receiveTick(now time.Duration, seq int64, body []byte) result {
 	age := l.newest - seq
 	if age >= staleAge || age >= 0 && l.seen>>age&1 != 0 {
 		return stale
@@ -151,7 +161,7 @@ func (l *Link) takeNews(now time.Duration, t *wire.Tick) {
 	}
 }
 
-func (l *Link) receiveBulk(now time.Duration, body []byte) verdict {
+func (l *Link) receiveBulk(now time.Duration, body []byte) result {
 	r := field.NewReader(body)
 	kind, offset := r.Byte(), r.Frame()
 	if kind == wire.KindBulk {

@@ -29,7 +29,7 @@ func newPair(t *testing.T, seed uint64, faults simnet.Faults) *pair {
 	p := &pair{network: network}
 	for i := range p.tables {
 		table := NewTable(network.Transport(match.Peer(i)), uint64(i+1), false)
-		table.Welcome, table.Opened, table.OtherVersion = func(_, _ bool) bool { return true }, func(l *Link) { p.links[i] = l }, func(match.Peer, int) {}
+		table.MayOpen, table.Opened, table.OtherVersion = func(_, _ bool) bool { return true }, func(l *Link) { p.links[i] = l }, func(match.Peer, int) {}
 		p.tables[i] = table
 	}
 	for p.links[0] == nil || p.links[1] == nil {
@@ -43,7 +43,7 @@ func (p *pair) tick() {
 	p.network.Advance(period)
 	for i, table := range p.tables {
 		if table.Receive(p.network.Elapsed()); p.links[i] != nil && !p.links[i].Closed() {
-			p.links[i].Flush(p.network.Elapsed(), &Beat{Interval: period})
+			p.links[i].Flush(p.network.Elapsed(), &Heartbeat{Interval: period})
 		}
 	}
 }
@@ -60,7 +60,7 @@ func TestMessagesArriveOnceAndInOrder(t *testing.T) {
 	for seed := range uint64(20) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		p := newPair(t, seed, simnet.Faults{Delay: 30 * time.Millisecond, Loss: 0.3, Repeat: 0.2, Reorder: 0.3})
-		p.links[0].Thrifty = seed%2 == 0
+		p.links[0].RepeatsAsNeeded = seed%2 == 0
 		from, to := &p.links[0].Urgent, &p.links[1].Urgent
 		if seed%4 >= 2 {
 			from, to = &p.links[0].Bulk, &p.links[1].Bulk
@@ -73,7 +73,7 @@ func TestMessagesArriveOnceAndInOrder(t *testing.T) {
 				for i := range message {
 					message[i] = byte(random.IntN(3))
 				}
-				from.Write(Kind(message[0]), message[1:])
+				from.Write(wire.Kind(message[0]), message[1:])
 				sent = append(sent, message)
 			}
 			p.tick()

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 
 	"github.com/framelock-go/framelock/internal/ledger/field"
+	"github.com/framelock-go/framelock/internal/network/wire"
 )
 
 const (
@@ -19,11 +20,15 @@ const (
 	maxBacklog = 8 << 20
 )
 
-// Kind tells what a message is. The link knows only that Frame is the common one.
-type Kind byte
+// Outcome is what became of a message.
+type Outcome int
 
-// Frame is the kind that costs no byte: an empty one is a single zero.
-const Frame Kind = 0
+// The outcomes.
+const (
+	Taken     Outcome = iota
+	Later             // leave it in the stream, and offer it again
+	Malformed         // no honest peer sends it
+)
 
 // Stream carries messages both ways, once and in order.
 type Stream struct {
@@ -38,10 +43,10 @@ type Stream struct {
 }
 
 // Write queues a message.
-func (s *Stream) Write(kind Kind, payload []byte) {
+func (s *Stream) Write(kind wire.Kind, payload []byte) {
 	s.out.bytes.compact()
 	buf := s.out.bytes.buf
-	if kind == Frame {
+	if kind == wire.KindFrame {
 		buf = field.AppendCount(buf, len(payload)<<1)
 	} else {
 		buf = append(field.AppendCount(buf, len(payload)<<1|1), byte(kind))
@@ -51,7 +56,7 @@ func (s *Stream) Write(kind Kind, payload []byte) {
 
 // Peek returns the next whole message and leaves it in the stream. The payload is valid until the
 // next packet is received.
-func (s *Stream) Peek() (kind Kind, payload []byte, ok bool) {
+func (s *Stream) Peek() (kind wire.Kind, payload []byte, ok bool) {
 	data := s.in.ready()
 	if len(data) == 0 {
 		return 0, nil, false
@@ -67,7 +72,7 @@ func (s *Stream) Peek() (kind Kind, payload []byte, ok bool) {
 		return 0, nil, false
 	}
 	if start > n {
-		kind = Kind(data[n])
+		kind = wire.Kind(data[n])
 	}
 	return kind, data[start:s.peeked], true
 }

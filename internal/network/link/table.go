@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/framelock-go/framelock/internal/ledger"
 	"github.com/framelock-go/framelock/internal/network/wire"
 	"github.com/framelock-go/framelock/match"
 )
@@ -31,16 +32,16 @@ type Counts struct {
 type Table struct {
 	Counts
 
-	// Welcome says whether a hello may open a link. It is expected if it is a guest's, or an answer.
+	// MayOpen says whether a hello may open a link. It is expected if its sender may join, or if it is an answer.
 	// It is a successor's if there has been a link to another session at that peer.
-	Welcome func(expected, successor bool) bool
+	MayOpen func(expected, successor bool) bool
 	// Opened is told of each new link, and OtherVersion of each peer that speaks another protocol.
 	Opened       func(*Link)
 	OtherVersion func(peer match.Peer, version int)
 
 	transport match.Transport
 	nonce     uint64
-	guest     bool
+	mayJoin   bool
 	err       error
 
 	open, retired []*Link
@@ -52,12 +53,9 @@ type Table struct {
 }
 
 // NewTable returns a table with no links. The nonce is not 0.
-func NewTable(transport match.Transport, nonce uint64, guest bool) *Table {
-	return &Table{transport: transport, nonce: nonce, guest: guest, calledAt: -callInterval}
+func NewTable(transport match.Transport, nonce uint64, mayJoin bool) *Table {
+	return &Table{transport: transport, nonce: nonce, mayJoin: mayJoin, calledAt: -callInterval}
 }
-
-// Nonce returns the number that tells this session from all others.
-func (t *Table) Nonce() uint64 { return t.nonce }
 
 // Err returns the transport's first error.
 func (t *Table) Err() error { return t.err }
@@ -117,7 +115,7 @@ func (t *Table) Receive(now time.Duration) {
 	}
 }
 
-func (t *Table) route(now time.Duration, from match.Peer, packet []byte) verdict {
+func (t *Table) route(now time.Duration, from match.Peer, packet []byte) result {
 	switch kind := packet[0]; {
 	case kind == wire.KindHello:
 		return t.receiveHello(now, from, packet)
@@ -130,7 +128,7 @@ func (t *Table) route(now time.Duration, from match.Peer, packet []byte) verdict
 	return offer(t.retired, now, from, packet)
 }
 
-func offer(links []*Link, now time.Duration, from match.Peer, packet []byte) verdict {
+func offer(links []*Link, now time.Duration, from match.Peer, packet []byte) result {
 	for _, l := range links {
 		if l.Peer == from {
 			if v := l.receive(now, packet); v != foreign {
@@ -143,7 +141,7 @@ func offer(links []*Link, now time.Duration, from match.Peer, packet []byte) ver
 
 // receiveHello keeps nothing for a hello until it repeats this session's nonce, which one from an
 // earlier match cannot.
-func (t *Table) receiveHello(now time.Duration, from match.Peer, packet []byte) verdict {
+func (t *Table) receiveHello(now time.Duration, from match.Peer, packet []byte) result {
 	version, bare, ok := wire.VersionOf(packet)
 	if ok && version != wire.Version {
 		if !bare {
@@ -156,23 +154,25 @@ func (t *Table) receiveHello(now time.Duration, from match.Peer, packet []byte) 
 	if !ok || !parsed {
 		return malformed
 	}
-	known := func(l *Link) bool { return l.Peer == from && l.Nonce == hello.Nonce }
+	id := ledger.Identity{Peer: from, Nonce: hello.Nonce}
+	known := func(l *Link) bool { return l.Identity == id }
 	switch {
 	case slices.ContainsFunc(t.open, known):
 		return taken
 	case slices.ContainsFunc(t.retired, known):
 		return stale
 	case hello.Heard != 0 && hello.Heard != t.nonce, from == t.transport.Self(), from == match.OpenSeat,
-		!t.Welcome(hello.Guest || hello.Heard != 0, t.met(from)), len(t.open) >= maxLinks, t.linksTo(from) >= linksPerPeer:
+		!t.MayOpen(hello.MayJoin || hello.Heard != 0, t.met(from)), len(t.open) >= maxLinks, t.linksTo(from) >= linksPerPeer:
 		return foreign
 	case hello.Heard == 0:
 		t.hello(now, from, hello.Nonce, hello.Stamp)
 		return taken
 	}
 	l := &Link{
-		Peer: from, Nonce: hello.Nonce, Guest: hello.Guest, Heard: now, table: t, seen: 1,
+		Identity: id, MayJoin: hello.MayJoin, Heard: now, table: t, seen: 1,
 		keyIn: wire.Key(hello.Nonce, t.nonce), keyOut: wire.Key(t.nonce, hello.Nonce),
 	}
+	l.Rows.link = l
 	l.heardStamp(now, hello.Stamp)
 	l.heardEcho(now, hello.Echo)
 	l.fold()
@@ -182,7 +182,7 @@ func (t *Table) receiveHello(now time.Duration, from match.Peer, packet []byte) 
 }
 
 func (t *Table) hello(now time.Duration, to match.Peer, heard uint64, echo uint16) {
-	hello := wire.Hello{Guest: t.guest, Nonce: t.nonce, Heard: heard, Stamp: stamp(now), Echo: echo}
+	hello := wire.Hello{MayJoin: t.mayJoin, Nonce: t.nonce, Heard: heard, Stamp: stamp(now), Echo: echo}
 	t.send(to, wire.Seal(hello.Append(t.packet[:0]), 0))
 }
 

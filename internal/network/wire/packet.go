@@ -47,7 +47,7 @@ func Expand(low uint16, bits uint, near int64) int64 {
 
 // Hello opens a link. Each side names its nonce and repeats the other's.
 type Hello struct {
-	Guest       bool // the sender may enter a running match
+	MayJoin     bool // the sender may enter a running match
 	Nonce       uint64
 	Heard       uint64 // the receiver's nonce, or 0 if not known yet
 	Stamp, Echo uint16 // Echo counts only with Heard
@@ -69,7 +69,7 @@ func VersionOf(packet []byte) (version int, bare, ok bool) {
 
 // Append appends the hello, unsealed. Its key is 0.
 func (h Hello) Append(dst []byte) []byte {
-	dst = field.AppendBool(AppendVersion(dst), h.Guest)
+	dst = field.AppendBool(AppendVersion(dst), h.MayJoin)
 	dst = binary.LittleEndian.AppendUint64(dst, h.Nonce)
 	dst = binary.LittleEndian.AppendUint64(dst, h.Heard)
 	dst = binary.LittleEndian.AppendUint16(dst, h.Stamp)
@@ -80,7 +80,7 @@ func (h Hello) Append(dst []byte) []byte {
 func ParseHello(packet []byte) (Hello, bool) {
 	r := field.NewReader(packet)
 	r.Take(4)
-	h := Hello{Guest: r.Bool(), Nonce: r.Uint64(), Heard: r.Uint64(), Stamp: r.Uint16(), Echo: r.Uint16()}
+	h := Hello{MayJoin: r.Bool(), Nonce: r.Uint64(), Heard: r.Uint64(), Stamp: r.Uint16(), Echo: r.Uint16()}
 	r.Take(sealSize)
 	return h, r.Done() && h.Nonce != 0
 }

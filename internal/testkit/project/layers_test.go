@@ -1,31 +1,48 @@
 package project
 
 import (
+	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 	"golang.org/x/tools/go/packages"
 )
 
 // layers is the table of docs/architecture.md, from the top. A folder is in the layer of its longest
 // prefix here, and may import its own layer and those below.
 var layers = [][]string{
-	{"examples", "cmd"},
+	{"examples", "cmd", "internal/vet"},
 	{"p2p"},
-	{"internal/testkit/rig"},
+	{"internal/testkit"},
 	{"lockstep"},
 	{"rollback"},
 	{"replay"},
-	{"internal"},
+	{"internal/engine"},
+	roles,
+	{"internal/engine/role"},
+	{"internal/engine/diagnosis"},
+	{"internal/engine/feed", "internal/engine/recording"},
+	{"internal/engine/game"},
+	{"internal/engine/peers"},
+	{"internal/engine/pace", "internal/engine/setup", "internal/engine/announce"},
+	{"internal/record"},
+	{"internal/network/link"},
+	{"internal/network/wire"},
+	{"internal/state"},
+	{"internal/ledger"},
 	{"p2p/simnet"},
 	{"match"},
 	{"smooth"},
 	{"snapshot"},
-	{"internal/state/plan", "internal/state/digest", "internal/tick"},
+	{"internal/state/plan", "internal/state/digest", "internal/ring", "internal/tick", "internal/testkit/need"},
 	{"fixedpoint"},
 }
+
+var roles = []string{"internal/engine/lobby", "internal/engine/mesh", "internal/engine/authority", "internal/engine/follower"}
 
 func layerOf(folder string) (layer int) {
 	longest := 0
@@ -47,6 +64,44 @@ func TestImportsPointDown(t *testing.T) {
 				assert.GreaterOrEqual(t, layerOf(to), layerOf(from), "%s imports %s", from, to)
 			}
 		}
+	}
+}
+
+func TestNoRoleImportsAnother(t *testing.T) {
+	seen := 0
+	for _, p := range all(t) {
+		if from, _ := folder(p.PkgPath); slices.Contains(roles, from) {
+			seen++
+			for path := range p.Imports {
+				to, _ := folder(path)
+				assert.NotContains(t, roles, to, "%s imports it", from)
+			}
+		}
+	}
+	assert.Len(t, roles, seen)
+}
+
+func TestInternalHasNineFoldersAtMost(t *testing.T) {
+	entries, err := os.ReadDir(root + "/internal")
+	require.NoError(t, err)
+	assert.LessOrEqual(t, len(entries), 9)
+}
+
+// A type with more methods than this has more than one job.
+func TestNoTypeHasMoreThanFortyMethods(t *testing.T) {
+	counts := map[string]int{}
+	receiver := regexp.MustCompile(`(?m)^func \((?:\w+ )?\*?(\w+)`)
+	for _, p := range all(t) {
+		name, _ := folder(p.PkgPath)
+		for _, file := range p.GoFiles {
+			for _, method := range receiver.FindAllStringSubmatch(read(t, file), -1) {
+				counts[name+"."+method[1]]++
+			}
+		}
+	}
+	require.NotZero(t, counts["internal/engine.Session"])
+	for name, count := range counts {
+		assert.LessOrEqual(t, count, 40, name)
 	}
 }
 

@@ -15,7 +15,7 @@ const (
 )
 
 var loaded = sync.OnceValues(func() ([]*packages.Package, error) {
-	return packages.Load(&packages.Config{Dir: root, Mode: packages.NeedName | packages.NeedImports | packages.NeedDeps}, "./...")
+	return packages.Load(&packages.Config{Dir: root, Mode: packages.NeedName | packages.NeedFiles | packages.NeedImports | packages.NeedDeps}, "./...")
 })
 
 // all returns the module's packages, with their imports.

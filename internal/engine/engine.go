@@ -1,0 +1,158 @@
+package engine
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/framelock-go/framelock/internal/engine/authority"
+	"github.com/framelock-go/framelock/internal/engine/follower"
+	"github.com/framelock-go/framelock/internal/engine/lobby"
+	"github.com/framelock-go/framelock/internal/engine/mesh"
+	"github.com/framelock-go/framelock/internal/engine/peers"
+	"github.com/framelock-go/framelock/internal/engine/role"
+	"github.com/framelock-go/framelock/internal/network/link"
+	"github.com/framelock-go/framelock/internal/network/wire"
+	"github.com/framelock-go/framelock/match"
+)
+
+// engine runs a session's parts in their order.
+type engine struct {
+	*role.Parts
+	role role.Role
+
+	decoder   wire.Decoder
+	heartbeat link.Heartbeat
+
+	endingSince time.Duration // every player has been known to hold the last state since
+}
+
+func newEngine(parts *role.Parts) *engine {
+	e := &engine{Parts: parts, decoder: wire.Decoder{Players: len(parts.Config.Players)}}
+	e.Out.Ended = e.sayGoodbye
+	e.Peers.Closed = func(r *peers.Remote, goodbye wire.Goodbye, theirs bool) { e.role.Closed(r, goodbye, theirs) }
+	switch config := parts.Config; {
+	case config.Watcher:
+		e.role = follower.NewWatcher(parts)
+	case config.Mesh() || config.Hosts():
+		e.role = lobby.New(parts)
+	default:
+		e.role = follower.NewClient(parts)
+	}
+	return e
+}
+
+// update does the work of one Update, a time after the last.
+func (e *engine) update(gap time.Duration) {
+	e.Pace.Tick(gap)
+	// No step is made in the Update that starts the match, so that the game sees its first state,
+	// and may load its level.
+	started := e.Ledger.Started()
+
+	e.receive()
+	if gap > e.Config.Timeout {
+		e.checkAbsence(gap)
+	}
+	if e.Out.Running() {
+		successor := e.role.Update()
+		if !started && e.Ledger.Started() {
+			e.Recorder.Begin()
+		}
+		if successor != nil {
+			e.install(successor)
+		}
+	}
+	if e.Out.Running() && started {
+		e.Runner.Advance(e.role)
+		if e.role.CanDiagnose() {
+			e.Diagnoses.Update(e.role)
+		}
+	}
+	if e.Out.Running() && started {
+		e.finishWhenSafe(e.role.AfterSteps())
+	}
+	if e.Out.Err() == nil && e.Ledger.Started() {
+		e.Feed.Update(e.role.Sponsor())
+		e.Recorder.Update()
+		e.release()
+	}
+	if e.Out.Err() == nil {
+		e.send()
+	}
+}
+
+// install is the one place where the role changes.
+func (e *engine) install(successor role.Successor) {
+	switch next := successor.(type) {
+	case role.FoundMesh:
+		e.role = mesh.Found(e.Parts)
+	case role.Host:
+		e.role = authority.New(e.Parts)
+	case role.Join:
+		e.role = follower.NewJoiner(e.Parts)
+	case role.EnterMesh:
+		e.role = mesh.Enter(e.Parts, next.Fallback)
+	case role.Return:
+		e.role = next.To
+	}
+	e.role.Begin()
+}
+
+// checkAbsence ends a session that was away for longer than the others wait. They have gone on
+// without it, although to this peer they only seem silent.
+func (e *engine) checkAbsence(gap time.Duration) {
+	p := e.Pace
+	allowed := e.Config.Timeout + max(0, p.ExcusedUntil-p.Now+p.Gap)
+	if !p.Moved {
+		allowed = max(allowed, e.Config.StartTimeout)
+	}
+	if e.Ledger.Started() && e.role.Awaited() && gap > allowed {
+		e.Out.Fail(fmt.Errorf("%w: Update was not called for %v, and the timeout is %v", match.ErrDropped, gap.Round(time.Millisecond), allowed))
+	}
+}
+
+// release forgets the snapshots, rows and hashes that nobody can ask for any more.
+func (e *engine) release() {
+	e.Runner.Game.Release(e.Config.LastHashed(e.Feed.OldestState()))
+	e.Ledger.Release(e.Ledger.Agreed() - e.Feed.WatchDelay() - e.Config.RowsKept())
+}
+
+// finishWhenSafe announces the finish once the players and the guests have been told what they
+// need, or when that has taken too long.
+func (e *engine) finishWhenSafe(ending role.Ending) {
+	if ending == role.Playing {
+		return
+	}
+	if ending == role.AwaitingChecks || e.endingSince == 0 {
+		e.endingSince = e.Pace.Now
+	}
+	if ending == role.AwaitingChecks {
+		return
+	}
+	guestsTold := e.Feed.SendEnd()
+	if ending == role.Told && guestsTold || e.Pace.Now-e.endingSince > 2*peers.Linger {
+		e.finish()
+	}
+}
+
+// finish announces the end of the match. The session goes on answering its peers until Close.
+func (e *engine) finish() {
+	last := e.Ledger.Confirmed()
+	e.Ledger.Agree(last)
+	for _, r := range e.Peers.All() {
+		if !r.Needed() && !e.Feed.Outlasts(r) {
+			r.Close(wire.Goodbye{Reason: wire.Left, Text: "its match has finished"})
+		}
+	}
+	e.Recorder.End(true)
+	e.Out.Finish(match.Finished{Frame: last, Hash: e.Ledger.Entry(last).Hash})
+}
+
+func (e *engine) stats() match.Stats {
+	stats := e.Pace.Counts
+	stats.Agreed, stats.TickRate, stats.Delay, stats.Window = e.Ledger.Agreed(), e.Pace.Clock.Rate(), e.Pace.Delay, e.Pace.Window
+	if e.Out.Running() {
+		stats.WaitingFor = e.role.WaitingFor()
+	}
+	e.Peers.AddStats(&stats)
+	return stats
+}

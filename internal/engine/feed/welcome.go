@@ -1,0 +1,66 @@
+package feed
+
+import (
+	"slices"
+
+	"github.com/framelock-go/framelock/internal/network/link"
+	"github.com/framelock-go/framelock/internal/network/wire"
+)
+
+// welcome tells a guest where its rows begin, and starts the state on its way if it needs one. It
+// does nothing while this peer cannot do so yet.
+func (f *Feed) welcome(g *guest) {
+	var welcome *wire.Welcome
+	if g.request.Resumes {
+		welcome = f.resume(g)
+	} else {
+		welcome = f.begin(g)
+	}
+	if welcome == nil {
+		return
+	}
+	g.state, g.RepeatsAsNeeded = loading, true
+	g.Hashes.Restart(g.next - 1)
+	g.Hashes.Active = true
+	g.Send(welcome)
+	f.sendCheck(g)
+}
+
+// resume welcomes a guest that has followed this match at another source.
+func (f *Feed) resume(g *guest) *wire.Welcome {
+	switch l := f.ledger; {
+	case g.next > l.Confirmed():
+	case g.next < l.Oldest():
+		f.peers.Close(g.Remote, wire.Goodbye{Reason: wire.Left, Text: "its rows do not reach that far back"})
+	case l.Entry(g.next).Inputs != g.request.Inputs:
+		f.refuse(g, "its last source went on with another match")
+	default:
+		return &wire.Welcome{Resumes: true}
+	}
+	return nil
+}
+
+// begin welcomes a guest that has no state.
+func (f *Feed) begin(g *guest) *wire.Welcome {
+	l := f.ledger
+	frame := f.config.LastHashed(f.Shown(g.Remote))
+	expected := g.Needed() || slices.Contains(f.config.Watchers, g.Peer)
+	var state []byte
+	switch {
+	case l.Oldest() == 0 && (expected || frame <= 0):
+		// Those who were expected see the match from its beginning, while that is still held.
+		frame, state = 0, f.runner.FirstState
+	case frame < f.runner.Game.Oldest():
+		return nil // this peer has only just joined, or been repaired
+	default:
+		state = f.runner.Game.Bytes([]byte{}, frame)
+	}
+	g.next = frame
+	if state != nil {
+		g.Sending = link.SendState(&g.Bulk, link.State{Frame: frame, Bytes: state})
+	}
+	return &wire.Welcome{
+		Frame: frame, Entry: *l.Entry(frame), WithState: state != nil,
+		Seed: l.Setup.Seed, Choices: l.Setup.Choices, Roster: l.Roster,
+	}
+}

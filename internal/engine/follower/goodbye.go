@@ -1,0 +1,72 @@
+package follower
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/framelock-go/framelock/internal/engine/peers"
+	"github.com/framelock-go/framelock/internal/network/wire"
+	"github.com/framelock-go/framelock/match"
+)
+
+// Closed implements role.Role.
+func (s *subscription) Closed(r *peers.Remote, goodbye wire.Goodbye, theirs bool) {
+	why, started := goodbye.Text, s.Ledger.Started()
+	if r != s.source {
+		if theirs && goodbye.Reason == wire.Mismatch && !started && slices.Contains(s.candidates, r.Peer) {
+			s.Out.Fail(fmt.Errorf("%w: %s", match.ErrMismatch, why))
+		}
+		return
+	}
+	switch {
+	case !theirs && started:
+		s.cause = s.sourceError(why)
+	case !theirs:
+		s.cause = fmt.Errorf("%w: peer %d's match was not taken: %s", match.ErrRefused, r.Peer, why)
+	case s.Diagnoses.Involves(r) && goodbye.Reason != wire.Left:
+		s.Diagnoses.RuleOutRepair(r)
+	case goodbye.Reason == wire.Mismatch:
+		s.Out.Fail(fmt.Errorf("%w: %s", match.ErrMismatch, why))
+	case goodbye.Reason == wire.Desync:
+		s.Out.Emit(match.Desync{Frame: goodbye.Frame, LastAgreed: goodbye.Frame - 1, Peer: r.Peer})
+		s.Out.End(fmt.Errorf("%w: peer %d's match ended on one at frame %d", match.ErrDesync, r.Peer, goodbye.Frame), goodbye)
+	case goodbye.Reason == wire.Dropped:
+		s.Out.Fail(fmt.Errorf("%w by peer %d: %s", match.ErrDropped, r.Peer, why))
+	case goodbye.Reason == wire.Refused:
+		s.Out.Fail(refusal(r, goodbye))
+	default:
+		s.cause = s.sourceError(cmp.Or(why, "it left"))
+	}
+	s.strikeSource()
+}
+
+// sourceSaid reports whether a goodbye is the source's, for a reason and outside a diagnosis.
+func (s *subscription) sourceSaid(reason wire.Reason, r *peers.Remote, goodbye wire.Goodbye, theirs bool) bool {
+	return r == s.source && theirs && goodbye.Reason == reason && !s.Diagnoses.Involves(r)
+}
+
+// strikeSource takes the source off the candidates. The next one gets a whole timeout.
+func (s *subscription) strikeSource() {
+	s.strike(s.source.Peer)
+	if s.Ledger.Started() {
+		s.servedAt = s.Pace.Now
+	}
+}
+
+func refusal(r *peers.Remote, goodbye wire.Goodbye) error {
+	return fmt.Errorf("%w: peer %d says: %s", match.ErrRefused, r.Peer, goodbye.Text)
+}
+
+// sourceError returns the error to end with, should no other source be found.
+func (s *subscription) sourceError(why string) error {
+	peer := s.source.Peer
+	if authority, ok := s.Ledger.Authority(); ok && peer == authority {
+		return fmt.Errorf("%w: peer %d: %s", match.ErrAuthorityLost, peer, why)
+	}
+	kind := match.ErrTimeout
+	if s.Ledger.Started() {
+		kind = match.ErrDropped
+	}
+	return fmt.Errorf("%w: no source is left; the last was peer %d, and %s", kind, peer, why)
+}

@@ -1,0 +1,101 @@
+package follower
+
+import (
+	"slices"
+
+	"github.com/framelock-go/framelock/internal/engine/feed"
+	"github.com/framelock-go/framelock/internal/ledger"
+	"github.com/framelock-go/framelock/internal/network/link"
+	"github.com/framelock-go/framelock/internal/network/wire"
+	"github.com/framelock-go/framelock/internal/state/digest"
+	"github.com/framelock-go/framelock/match"
+)
+
+// A follower takes no more rows while it holds this much that it has not stepped.
+const (
+	maxRowsAhead  = 2 * feed.MaxWatchFrames
+	maxBytesAhead = 32 << 20
+)
+
+func (s *subscription) takeWelcome(welcome *wire.Welcome) link.Outcome {
+	l, r := s.Ledger, s.source
+	if s.state != asking || welcome.Resumes != l.Started() {
+		return link.Malformed
+	}
+	if !welcome.Resumes {
+		start := match.Setup{Players: len(s.Config.Players), Seed: welcome.Seed, Settings: s.Config.Settings, Choices: welcome.Choices}
+		s.Runner.Open(start, welcome.Roster, welcome.Frame)
+		s.Pace.Paused, s.Pace.Following = true, true
+		s.first, s.received, s.counted, s.unstepped = welcome.Entry, -1, welcome.Frame, 0
+		if welcome.WithState {
+			r.Receiving = link.ExpectState(welcome.Frame, s.Runner.Schema.StateLimit())
+		}
+	}
+	s.state, s.servedAt, s.cause = catchingUp, s.Pace.Now, nil
+	r.Hashes.Restart(l.Final() - 1)
+	r.Hashes.Matched, r.Hashes.Active = l.Agreed(), l.Started()
+	return link.Taken
+}
+
+// load starts the match here, from the source's state once it is whole, or from Init's.
+func (s *subscription) load() {
+	r := s.source
+	var state []byte
+	if t := r.Receiving; t != nil {
+		if len(t.Bytes) != s.received && t.Total > 0 {
+			s.received = len(t.Bytes)
+			s.Out.Emit(match.Receiving{From: r.Peer, Bytes: len(t.Bytes), Total: t.Total})
+		}
+		if !t.Done() {
+			return
+		}
+		state, r.Receiving = append([]byte{}, t.Bytes...), nil
+		if digest.Sum(state) != s.first.Hash || !s.Runner.Schema.State.Valid(state) {
+			s.Peers.Expel(r, "its state does not match the agreed hash")
+			return
+		}
+	}
+	hash := s.Runner.Game.Prepare(s.Ledger.Setup)
+	if state == nil {
+		s.first = ledger.FirstEntry(hash)
+	}
+	r.Hashes.Active = true
+	s.Runner.Start(s.first, state)
+}
+
+func (s *subscription) takeRow(frame *wire.Frame) link.Outcome {
+	l := s.Ledger
+	if l.Final()-s.counted >= maxRowsAhead || s.unstepped > maxBytesAhead {
+		return link.Later
+	}
+	row := l.Draft()
+	if outcome := s.source.Rows.Read(frame.Row, row); outcome != link.Taken {
+		return outcome
+	}
+	if !s.Runner.Schema.ValidRow(row, l.Setup.Players) {
+		return link.Malformed
+	}
+	s.unstepped += rowSize(l.Commit())
+	l.Lanes.Changed()
+	return link.Taken
+}
+
+// rowSize returns about how much memory a row holds.
+func rowSize(row *ledger.Row) int {
+	size := len(row.Cells)
+	for _, item := range row.Items {
+		size += 48 + len(item.Body)
+	}
+	return size
+}
+
+// seat returns this session's place in the roster, or nil if no row has admitted it.
+func (s *subscription) seat() *ledger.Member {
+	if !s.welcomed() {
+		return nil
+	}
+	if m := s.Ledger.Roster.Member(s.Peers.Self()); m != nil && slices.Equal(m.Seats, s.Config.Claim.Seats) {
+		return m
+	}
+	return nil
+}

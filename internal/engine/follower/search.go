@@ -1,0 +1,174 @@
+package follower
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/framelock-go/framelock/internal/engine/peers"
+	"github.com/framelock-go/framelock/internal/engine/role"
+	"github.com/framelock-go/framelock/internal/network/wire"
+	"github.com/framelock-go/framelock/match"
+)
+
+// moveOnAfter is how long a follower stays with a silent source when there is another to ask.
+const moveOnAfter = 1500 * time.Millisecond
+
+// prospect is what a follower can still expect of its sources.
+type prospect int
+
+const (
+	hopeful  prospect = iota // it has one, or is looking for one
+	draining                 // the last has gone, and has left rows to step
+	hopeless                 // none is left; the reason is in cause
+)
+
+// keepSource finds a source among some candidates, gets the first state from it, and moves on when
+// it fails.
+func (s *subscription) keepSource(among []match.Peer, suits func(*peers.Remote) bool) prospect {
+	switch {
+	case s.state == searching:
+		return s.search(among, suits)
+	case s.source.Closed():
+		return s.outlastSource()
+	}
+	s.watchSource()
+	return hopeful
+}
+
+// preferred returns the candidates to ask now. The first has a head start, so that a watcher does
+// not burden a player for nothing.
+func (s *subscription) preferred() []match.Peer {
+	waited := s.Pace.Now - s.searchedAt
+	if waited < role.QuietAfter || waited < moveOnAfter && !s.Ledger.Started() {
+		return s.candidates[:min(1, len(s.candidates))]
+	}
+	return s.candidates
+}
+
+func anySession(*peers.Remote) bool { return true }
+
+func (s *subscription) search(among []match.Peer, suits func(*peers.Remote) bool) prospect {
+	for _, r := range s.Peers.All() {
+		answers := !r.Closed() && !r.Follows() && r.Terms != nil && s.Pace.Now-r.Heard <= role.QuietAfter
+		if answers && slices.Contains(among, r.Peer) && suits(r) {
+			s.ask(r)
+			return hopeful
+		}
+	}
+	timeout := s.Config.StartTimeout
+	if s.Ledger.Started() {
+		timeout = s.Config.Timeout + time.Duration(min(len(s.candidates), 4))*moveOnAfter // some may prove dead too
+	}
+	if len(s.candidates) == 0 || s.Pace.Now-s.servedAt > timeout {
+		return s.giveUpSearch(timeout)
+	}
+	s.Peers.Call(among...)
+	return hopeful
+}
+
+func (s *subscription) giveUpSearch(waited time.Duration) prospect {
+	switch {
+	case s.cause != nil:
+	case s.Ledger.Started():
+		s.cause = fmt.Errorf("%w: no source answered for %v", match.ErrDropped, waited)
+	default:
+		s.cause = fmt.Errorf("%w: peers %v did not answer within %v", match.ErrTimeout, s.candidates, waited)
+	}
+	return hopeless
+}
+
+// ask asks a session to be this peer's source, if their terms are equal.
+func (s *subscription) ask(r *peers.Remote) {
+	founder := !r.Terms.Running && !s.Config.Watcher && !s.Config.Join
+	if why := s.Peers.Mismatch(r, founder); why != "" {
+		// The source sees it too once this peer's terms are there.
+		if r.Urgent.Backlog() == 0 || s.Pace.Now-r.OpenedAt > peers.Linger {
+			s.Out.End(fmt.Errorf("%w: %s", match.ErrMismatch, why), wire.Goodbye{Reason: wire.Mismatch, Text: why})
+		}
+		return
+	}
+	s.state, s.source, s.countdown = asking, r, role.Countdown{}
+	r.Rely(peers.Source)
+	request := wire.FeedRequest{Proof: s.Config.Key.Prove(s.Peers.Self().Nonce, r.Nonce)}
+	if l := s.Ledger; l.Started() {
+		request.Resumes, request.Next, request.Inputs = true, l.Final(), l.FinalInputs()
+	}
+	r.Send(&request)
+}
+
+// watchSource times the source's silence, and takes the first state once it is whole.
+func (s *subscription) watchSource() {
+	r, now, started := s.source, s.Pace.Now, s.Ledger.Started()
+	timeout := s.Config.Timeout
+	if !started || s.Pace.Paused {
+		timeout = max(timeout, s.Config.StartTimeout)
+	}
+	if s.welcomed() && (started || r.Receiving == nil || len(r.Receiving.Bytes) != s.received) {
+		s.servedAt = r.Heard
+	}
+	s.countdown.OwedSince(now)
+	deadline := s.countdown.Update(s.Parts, r.Peer, r, timeout)
+	if len(s.candidates) > 1 {
+		deadline = min(deadline, max(r.Heard+moveOnAfter+r.RoundTrip, s.countdown.Extended()))
+	}
+	switch {
+	case now >= deadline:
+		s.cause = s.sourceError(fmt.Sprintf("it was silent for %v", (now - r.Heard).Round(100*time.Millisecond)))
+		r.Close(wire.Goodbye{Reason: wire.Left})
+		if len(s.candidates) <= 1 {
+			s.candidates = nil
+		}
+	case now-s.servedAt > max(timeout, s.Config.StartTimeout) && now > s.countdown.Extended():
+		s.Out.Fail(fmt.Errorf("%w: peer %d did not bring this peer into the match within %v", match.ErrTimeout, r.Peer, s.Config.StartTimeout))
+	case s.welcomed() && !started:
+		s.load()
+	}
+}
+
+// outlastSource goes on after the source's link has closed: to the finish if that is among the rows
+// held, and otherwise to another source.
+func (s *subscription) outlastSource() prospect {
+	l, r := s.Ledger, s.source
+	if s.Diagnoses.Involves(r) || l.Finished() && l.Agreed() == l.Confirmed() {
+		return hopeful
+	}
+	noMoreRows := s.over || len(s.candidates) == 0
+	if l.Started() && s.welcomed() && noMoreRows && l.Agreed() < r.Hashes.Heard() && !l.Finished() {
+		s.Pace.Paused, s.Pace.Clock.Slow = false, 0
+		return draining
+	}
+	return s.startOver()
+}
+
+// startOver forgets every link and searches anew, under a new nonce. What is confirmed stays.
+func (s *subscription) startOver() prospect {
+	last := s.source.Peer
+	s.state, s.source = searching, nil
+	if len(s.candidates) == 0 {
+		return s.giveUpSearch(0)
+	}
+	nonce, err := s.Config.DrawNonce()
+	if err != nil {
+		s.Out.End(err, wire.Goodbye{Reason: wire.Failed})
+		return hopeful
+	}
+	for _, r := range s.Peers.All() {
+		if !r.Follows() || !r.Watches() { // a player on its way in knows this peer by its nonce
+			r.Close(wire.Goodbye{Reason: wire.Left})
+			r.Abandon()
+		}
+	}
+	s.Peers.Renew(nonce)
+	if slices.Contains(s.candidates, last) {
+		s.strike(last)
+		s.candidates = append(s.candidates, last)
+	}
+	s.searchedAt, s.over = s.Pace.Now, false
+	s.Runner.AdjustDelay()
+	return hopeful
+}
+
+func (s *subscription) strike(peer match.Peer) {
+	s.candidates = slices.DeleteFunc(s.candidates, func(other match.Peer) bool { return other == peer })
+}

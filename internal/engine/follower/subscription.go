@@ -1,0 +1,172 @@
+// Package follower has the three roles that are given their final rows: a [Watcher], an authority's
+// [Client], and a [Joiner] on its way into a mesh. Each holds a subscription to one source:
+//
+//	searching ── a candidate answers ──▶ asking ── its Welcome ──▶ catchingUp ── few rows left ──▶ caughtUp
+//
+// The first state is loaded while catching up (rows.go). From any state, a source that is lost leads
+// back to searching, under a new nonce and with all that is confirmed (search.go).
+package follower
+
+import (
+	"slices"
+	"time"
+
+	"github.com/framelock-go/framelock/internal/engine/feed"
+	"github.com/framelock-go/framelock/internal/engine/pace"
+	"github.com/framelock-go/framelock/internal/engine/peers"
+	"github.com/framelock-go/framelock/internal/engine/role"
+	"github.com/framelock-go/framelock/internal/ledger"
+	"github.com/framelock-go/framelock/internal/network/link"
+	"github.com/framelock-go/framelock/internal/network/wire"
+	"github.com/framelock-go/framelock/match"
+)
+
+type state int
+
+const (
+	searching state = iota
+	asking
+	catchingUp
+	caughtUp
+)
+
+// subscription is what the three roles share: the hold on a source, and the rows that it sends.
+type subscription struct {
+	*role.Parts
+	role.Defaults
+
+	state      state
+	source     *peers.Remote // nil while searching
+	candidates []match.Peer  // the first is the one to ask; those that said goodbye are out
+	countdown  role.Countdown
+	over       bool // the source has said that every player holds the last state
+	lead       pace.Lead
+
+	searchedAt time.Duration // when the present search began
+	servedAt   time.Duration // when it last heard a source that was serving it
+	cause      error         // why the last source was lost
+
+	first    ledger.Entry // of the first state
+	received int          // bytes of it, as last announced
+
+	unstepped int   // bytes of the rows that are held and not confirmed
+	counted   int64 // rows before this one are out of unstepped
+}
+
+func subscribe(parts *role.Parts) subscription {
+	now := parts.Pace.Now
+	return subscription{Parts: parts, candidates: parts.Config.SourcesToAsk(), searchedAt: now, servedAt: now}
+}
+
+func (s *subscription) welcomed() bool { return s.state >= catchingUp }
+
+// Receive implements role.Role.
+func (s *subscription) Receive(r *peers.Remote, message wire.Message) link.Outcome {
+	if _, ready := message.(*wire.Ready); ready {
+		return link.Taken // from another who joins, and takes this peer for a founder
+	}
+	if r != s.source {
+		return link.Later
+	}
+	switch message := message.(type) {
+	case *wire.Welcome:
+		return s.takeWelcome(message)
+	case *wire.Extend:
+		s.Pace.Excuse(message.Wait)
+		return link.Taken
+	}
+	if !s.welcomed() {
+		return link.Malformed
+	}
+	switch message := message.(type) {
+	case *wire.Frame:
+		return s.takeRow(message)
+	case *wire.FeedCheck:
+		r.Hashes.Hear(s.Ledger.Final(), message.Check)
+	case *wire.MatchOver:
+		s.over = true
+	case *wire.Marks, *wire.StateRequest, *wire.DiagnosisDone:
+		return link.Later // for when this peer has a state
+	default:
+		return link.Malformed
+	}
+	return link.Taken
+}
+
+// afterSteps agrees on what the source's checks have matched, and keeps the clock at the frame that
+// aim gives for the source's position.
+func (s *subscription) afterSteps(aim func(position int64, network pace.Network) float64) role.Ending {
+	l, r := s.Ledger, s.source
+	for ; s.counted < l.Confirmed(); s.counted++ {
+		s.unstepped -= rowSize(l.Row(s.counted))
+	}
+	if !s.welcomed() {
+		return role.Playing
+	}
+	diagnosing := s.Diagnoses.Involves(r)
+	if !diagnosing {
+		l.Agree(r.Hashes.Matched)
+	}
+	if !r.Closed() {
+		s.steer(aim)
+		if s.state == catchingUp && l.Final()-l.Confirmed() <= int64(2*s.Pace.Clock.MaxSteps()) {
+			s.state = caughtUp
+			r.Send(&wire.Loaded{})
+		}
+	}
+	switch {
+	case !l.Finished() || diagnosing:
+	case l.Agreed() == l.Confirmed() && (s.over || r.Closed()):
+		return role.Told
+	case l.Final() > l.Confirmed():
+		s.Diagnoses.Open(r, l.Confirmed(), s) // the match has finished here, and the source plays on
+	}
+	return role.Playing
+}
+
+// justBehind aims far enough behind the source that its rows, and their checks, are here in time.
+func justBehind(position int64, network pace.Network) float64 {
+	return float64(position - int64(network.Margin()+feed.CheckEvery))
+}
+
+func (s *subscription) steer(aim func(position int64, network pace.Network) float64) {
+	p, r := s.Pace, s.source
+	if position, ok := r.TakePosition(s.Ledger.Final()); ok {
+		target := aim(position, s.Peers.Network(r))
+		lead := float64(p.Due) + p.Clock.Owed() - target
+		if p.Paused {
+			p.Paused, p.Due = false, min(p.Due, int64(target))
+			p.Clock.Shift(target - float64(p.Due) - p.Clock.Owed())
+			lead = 0
+		}
+		s.lead.Sample(lead)
+		r.Lead.Sample(float64(p.Due-position) - p.Clock.Frames(r.RoundTrip/2))
+	}
+	if s.over || s.Ledger.Final() > p.Due+ledger.MaxUnagreed {
+		p.Paused = false // a source that has finished sends no position
+	}
+	p.Clock.Follow(&s.lead, p.GapFrames())
+}
+
+// WaitingFor implements role.Role.
+func (s *subscription) WaitingFor() []match.Peer {
+	switch {
+	case s.state == searching:
+		return slices.Clone(s.candidates)
+	case !s.Ledger.Started() || s.Pace.Paused || s.Pace.Stalled:
+		return []match.Peer{s.source.Peer}
+	}
+	return nil
+}
+
+// Extend implements role.Role.
+func (s *subscription) Extend(peer match.Peer, wait time.Duration) bool {
+	if s.state == searching || s.source.Peer != peer {
+		return false
+	}
+	s.countdown.Extend(s.Pace.Now + wait)
+	return true
+}
+
+// Awaited implements role.Role.
+func (*subscription) Awaited() bool { return true }

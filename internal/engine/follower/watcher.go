@@ -1,0 +1,53 @@
+package follower
+
+import (
+	"slices"
+
+	"github.com/framelock-go/framelock/internal/engine/peers"
+	"github.com/framelock-go/framelock/internal/engine/role"
+	"github.com/framelock-go/framelock/internal/network/wire"
+)
+
+// Watcher is the role of a peer that has no player. It may have several sources to choose from, and
+// steps what it holds at the match's own speed even when all are gone.
+type Watcher struct{ subscription }
+
+// NewWatcher returns a watcher that has asked nobody yet.
+func NewWatcher(parts *role.Parts) *Watcher { return &Watcher{subscribe(parts)} }
+
+// Update implements role.Role.
+func (w *Watcher) Update() role.Successor {
+	if w.keepSource(w.preferred(), anySession) == hopeless {
+		if l := w.Ledger; l.Started() && !l.Finished() && l.Confirmed() < l.Confirmable() {
+			w.Pace.Paused = false
+		} else {
+			w.Out.Fail(w.cause)
+		}
+	}
+	if w.state != searching {
+		w.dismissSpares()
+	}
+	return nil
+}
+
+// dismissSpares closes the links to the candidates that answered second.
+func (w *Watcher) dismissSpares() {
+	for _, r := range w.Peers.All() {
+		if r.State() == peers.Stranger && w.Pace.Now-r.OpenedAt > 2*moveOnAfter && slices.Contains(w.candidates, r.Peer) {
+			r.Close(wire.Goodbye{Reason: wire.Left})
+		}
+	}
+}
+
+// AfterSteps implements role.Role.
+func (w *Watcher) AfterSteps() role.Ending { return w.afterSteps(justBehind) }
+
+// Closed implements role.Role. Where one source refuses a watcher, another may have it.
+func (w *Watcher) Closed(r *peers.Remote, goodbye wire.Goodbye, theirs bool) {
+	if w.sourceSaid(wire.Refused, r, goodbye, theirs) {
+		w.cause = refusal(r, goodbye)
+		w.strikeSource()
+		return
+	}
+	w.subscription.Closed(r, goodbye, theirs)
+}

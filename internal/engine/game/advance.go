@@ -1,0 +1,108 @@
+package game
+
+import (
+	"github.com/framelock-go/framelock/internal/ledger"
+	"github.com/framelock-go/framelock/internal/ledger/field"
+	"github.com/framelock-go/framelock/match"
+)
+
+// Supplier is told each time that one more frame is due, so that it can read the local players and
+// make what rows it can.
+type Supplier interface{ FrameDue() }
+
+// Advance corrects what was predicted wrongly, steps the frames that are due, and confirms.
+func (r *Runner) Advance(supplier Supplier) {
+	if r.ledger.Finished() {
+		return
+	}
+	if r.pace.PlanIsDue() {
+		r.AdjustDelay()
+	}
+	r.Corrected = r.pace.Policy.Revise(&r.stage, r.ledger.Lanes.TakeChanged())
+	if r.Corrected > 0 {
+		r.pace.CountRollback(r.Corrected)
+	}
+	if !r.pace.Paused {
+		r.stepDue(supplier)
+	}
+	r.confirm()
+}
+
+func (r *Runner) stepDue(supplier Supplier) {
+	p, gap := r.pace, r.pace.Gap
+	if !p.Moved {
+		gap = min(gap, max(p.Clock.Period(), p.Clock.LoopTime())) // time spent loading is not made up for
+	}
+	frames := p.Clock.Advance(gap)
+	steps := max(frames, p.Clock.MaxSteps())
+	if p.Stalled && !p.Following {
+		frames-- // the frame that waited takes this one's place
+	}
+	flowing := r.catchUp(&steps)
+	for ; frames > 0 && (flowing || p.Following) && p.Due < r.ledger.Final()+match.MaxDelay+int64(p.Window); frames-- {
+		p.Due++
+		p.Moved = true
+		supplier.FrameDue()
+		flowing = r.catchUp(&steps)
+	}
+	if !flowing && !p.Following {
+		p.Clock.DropOwed()
+	}
+	// The wait for the first inputs and the wait for a predicted finish to be confirmed are no stalls.
+	p.CountStall(!flowing && r.ledger.Final() > 0 && !r.Game.Last())
+	p.Stalled = !flowing
+}
+
+// catchUp steps toward the due frame while steps are left, and reports false if inputs are missing.
+func (r *Runner) catchUp(steps *int) bool {
+	for ; r.Game.Frame() < r.pace.Due && *steps > 0; *steps-- {
+		if !r.pace.Policy.Step(&r.stage, r.pace.Window) {
+			return false
+		}
+	}
+	return true
+}
+
+// confirm hashes each newly confirmed state, once, and announces what its row held.
+func (r *Runner) confirm() {
+	upTo := r.pace.Policy.Confirmed()
+	for frame := r.ledger.Confirmed(); frame < upTo; frame++ {
+		last := frame+1 == r.Game.Frame() && r.Game.Last()
+		if r.config.Hashes(frame+1, last) {
+			hash := r.Game.Hash(frame + 1)
+			r.ledger.Confirm(&hash, last)
+		} else {
+			r.ledger.Confirm(nil, last)
+		}
+		if frame == r.announced { // after a repair, a row is confirmed a second time
+			for _, item := range r.ledger.Row(frame).Items {
+				r.announce(frame, item)
+			}
+			r.announced++
+		}
+	}
+	r.Game.Confirm(upTo)
+}
+
+func (r *Runner) announce(frame int64, item ledger.Item) {
+	switch item.Kind {
+	case ledger.Arrival:
+		r.out.Emit(match.Joined{Player: item.Player, Frame: frame})
+	case ledger.Rate:
+		if rate := ledger.ReadRate(item); rate > 0 {
+			r.pace.Clock.SetRate(rate)
+			r.AdjustDelay()
+			r.out.Emit(match.RateChanged{Frame: frame, TickRate: rate})
+		}
+	case ledger.Leave:
+		body := field.NewReader(item.Body)
+		id := ledger.ReadMemberID(&body)
+		left := r.ledger.Roster.Find(func(m *ledger.Member) bool { return m.ID == id && m.LeftAt == frame })
+		if left == nil || left.Late() && left.From >= frame {
+			return // its players never arrived
+		}
+		for _, player := range left.Seats {
+			r.out.Emit(match.Left{Player: player, Frame: frame})
+		}
+	}
+}

@@ -1,0 +1,229 @@
+// Package lobby is the role before the start, of a mesh's player or of an authority. It waits until
+// every peer in Config.Players is linked and has equal terms. Each of those founders is:
+//
+//	absent ── a link ──▶ linked ── its Terms ──▶ known ── its Ready ──▶ ready ── its first frame ──▶ playing
+//
+// A new session at a founder's peer takes the place of one that has closed or fallen silent, and
+// begins at linked. An authority starts once all are known. A mesh starts once all are ready with
+// the same lineup. A peer with Config.Join that meets a running match becomes a joiner instead.
+package lobby
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/framelock-go/framelock/internal/engine/peers"
+	"github.com/framelock-go/framelock/internal/engine/role"
+	"github.com/framelock-go/framelock/internal/network/link"
+	"github.com/framelock-go/framelock/internal/network/wire"
+	"github.com/framelock-go/framelock/match"
+)
+
+type founderState int
+
+const (
+	absent founderState = iota
+	linked
+	known
+	ready
+	playing
+)
+
+// founder is another peer that the match starts with.
+type founder struct {
+	peer   match.Peer
+	state  founderState
+	remote *peers.Remote // nil while absent
+
+	lineup  uint64        // that it is ready with
+	startAt time.Duration // that it asked for
+	leftAt  time.Duration // if it has said goodbye
+}
+
+func (f *founder) missing() bool { return f.state < known || f.remote.Closed() }
+
+// Lobby implements role.Role.
+type Lobby struct {
+	*role.Parts
+	role.Defaults
+	founders []*founder
+
+	lineup  uint64        // that this peer last said it was ready with
+	startAt time.Duration // that it asked for then
+
+	mismatch   string // the first that was found
+	mismatchAt time.Duration
+}
+
+// New returns a lobby in which everyone is absent.
+func New(parts *role.Parts) *Lobby {
+	l := &Lobby{Parts: parts}
+	for _, peer := range parts.Config.OtherPlayers() {
+		l.founders = append(l.founders, &founder{peer: peer})
+	}
+	return l
+}
+
+func (l *Lobby) founderAt(peer match.Peer) *founder {
+	for _, f := range l.founders {
+		if f.peer == peer {
+			return f
+		}
+	}
+	return nil
+}
+
+// place returns the founder that a session is, or nil if it has no place.
+func (l *Lobby) place(r *peers.Remote) *founder {
+	f := l.founderAt(r.Peer)
+	if f == nil {
+		return nil
+	}
+	old := f.remote
+	if old == nil || old != r && (old.Closed() || r.Heard-old.Heard > role.QuietAfter) {
+		*f = founder{peer: r.Peer, state: linked, remote: r}
+		r.Rely(peers.Founder)
+		if old != nil {
+			old.Release()
+			l.Peers.Expel(old, "another session has taken its place")
+		}
+	}
+	if f.remote != r {
+		return nil
+	}
+	if r.Terms != nil {
+		f.state = max(f.state, known)
+	}
+	return f
+}
+
+// Receive implements role.Role. What is not for the lobby waits for the next role.
+func (l *Lobby) Receive(r *peers.Remote, message wire.Message) link.Outcome {
+	f := l.place(r)
+	if f == nil || !l.Ledger.Mesh() {
+		return link.Later
+	}
+	m, isReady := message.(*wire.Ready)
+	if !isReady {
+		f.state = playing
+		return link.Later
+	}
+	f.state, f.lineup, f.startAt = ready, m.Lineup, l.Pace.Now-r.RoundTrip/2+m.StartIn
+	return link.Taken
+}
+
+// Closed implements role.Role.
+func (l *Lobby) Closed(r *peers.Remote, goodbye wire.Goodbye, theirs bool) {
+	f := l.founderAt(r.Peer)
+	switch {
+	case !theirs || f == nil:
+	case goodbye.Reason == wire.Mismatch:
+		l.noteMismatch(goodbye.Text)
+	case f.remote != r || l.Config.Join:
+	case goodbye.Reason == wire.Dropped && l.lineup != 0:
+		l.Out.Fail(fmt.Errorf("%w by peer %d before the start: %s", match.ErrDropped, r.Peer, goodbye.Text))
+	default:
+		f.leftAt = l.Pace.Now
+	}
+}
+
+func (l *Lobby) noteMismatch(why string) {
+	if l.mismatch == "" {
+		l.mismatch, l.mismatchAt = why, l.Pace.Now
+	}
+}
+
+// Update implements role.Role.
+func (l *Lobby) Update() role.Successor {
+	for _, f := range l.founders {
+		l.Peers.Call(f.peer)
+	}
+	if running := l.compareTerms(); running {
+		return role.Join{}
+	}
+	switch {
+	case l.mismatch != "":
+		l.endOnMismatch()
+	case !l.Ledger.Mesh() && !slices.ContainsFunc(l.founders, (*founder).missing):
+		return l.start(role.Host{})
+	case l.Ledger.Mesh() && l.agreeOnStart():
+		return l.start(role.FoundMesh{})
+	default:
+		l.checkTimeouts()
+	}
+	return nil
+}
+
+// compareTerms looks for a mismatch, and reports whether it met a running match that this peer may join.
+func (l *Lobby) compareTerms() (running bool) {
+	for _, r := range l.Peers.All() {
+		if r.Closed() {
+			continue
+		}
+		f := l.place(r)
+		if f == nil || f.state < known {
+			continue
+		}
+		if r.Terms.Running && l.Config.Join && l.Ledger.Mesh() && f.state != playing {
+			return true
+		}
+		// Two who come late see different seatings, and have yet to learn that the match is running.
+		bothLate := r.MayJoin && l.Config.Join && l.Peers.Mismatch(r, false) == "" && l.Pace.Now < peers.Linger
+		if why := l.Peers.Mismatch(r, true); why != "" && !bothLate {
+			l.noteMismatch(why)
+		}
+	}
+	return false
+}
+
+// endOnMismatch ends the session, once the others have had the chance to see the mismatch for themselves.
+func (l *Lobby) endOnMismatch() {
+	untold := slices.ContainsFunc(l.founders, func(f *founder) bool { return f.state == absent || f.remote.Urgent.Backlog() > 0 })
+	if !untold || l.Pace.Now-l.mismatchAt > 2*peers.Linger {
+		l.Out.End(fmt.Errorf("%w: %s", match.ErrMismatch, l.mismatch), wire.Goodbye{Reason: wire.Mismatch, Text: l.mismatch})
+	}
+}
+
+func (l *Lobby) checkTimeouts() {
+	now, config := l.Pace.Now, l.Config
+	for _, f := range l.founders {
+		if f.leftAt > 0 && now-f.leftAt >= config.Timeout {
+			l.Out.Fail(fmt.Errorf("%w: peer %d left before the start, and did not come back within %v", match.ErrTimeout, f.peer, config.Timeout))
+		}
+	}
+	if now >= config.StartTimeout {
+		hint := "if their match is already running, set Config.Join"
+		if config.Join {
+			hint = "their match may have finished"
+		}
+		l.Out.Fail(fmt.Errorf("%w: peers %v did not come within %v; %s", match.ErrTimeout, l.WaitingFor(), config.StartTimeout, hint))
+	}
+}
+
+// WaitingFor implements role.Role.
+func (l *Lobby) WaitingFor() (waiting []match.Peer) {
+	for _, f := range l.founders {
+		if f.missing() {
+			waiting = append(waiting, f.peer)
+		}
+	}
+	if len(waiting) > 0 || !l.Ledger.Mesh() {
+		return waiting
+	}
+	for _, f := range l.founders {
+		if f.lineup != l.lineup {
+			return []match.Peer{f.peer}
+		}
+	}
+	return nil
+}
+
+// AfterSteps implements role.Role.
+func (*Lobby) AfterSteps() role.Ending { return role.Playing }
+
+// Extend implements role.Role.
+func (*Lobby) Extend(match.Peer, time.Duration) bool { return false }
+
+// Awaited implements role.Role.
+func (*Lobby) Awaited() bool { return false }

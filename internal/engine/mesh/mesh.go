@@ -1,0 +1,288 @@
+// Package mesh is the role of a player among equals. Each member sends its lane to all, and a row is
+// final once every member's lane has it. Each other member is:
+//
+//	admitted ──▶ opening ──▶ playing ──▶ givenUp ──▶ departed
+//
+// A founder begins at playing. A late member is admitted by a row, opening once it is linked, and
+// playing once its LaneStart has come (entry.go). From any of those it is given up when it says
+// goodbye, times out (watchdog.go) or is given up by another, and it has departed once the survivors
+// agree where its lane ends (departure.go).
+//
+// A late peer itself is entering until every other member is playing. If anything comes between, it
+// goes back to being a joiner.
+package mesh
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/framelock-go/framelock/internal/engine/feed"
+	"github.com/framelock-go/framelock/internal/engine/pace"
+	"github.com/framelock-go/framelock/internal/engine/peers"
+	"github.com/framelock-go/framelock/internal/engine/role"
+	"github.com/framelock-go/framelock/internal/ledger"
+	"github.com/framelock-go/framelock/internal/network/link"
+	"github.com/framelock-go/framelock/internal/network/wire"
+	"github.com/framelock-go/framelock/match"
+)
+
+// Mesh implements role.Role.
+type Mesh struct {
+	group
+	watchdog watchdog
+	nextID   int // members from this ID on have not been met
+	slowdown pace.Slowdown
+	awaited  bool
+
+	fallback  role.Role // set while this peer is entering
+	enteredAt time.Duration
+}
+
+// Found returns the role of a founder whose lobby has started the match.
+func Found(parts *role.Parts) *Mesh { return Enter(parts, nil) }
+
+// Enter returns the role of a joiner that has been admitted. It returns to fallback if that is undone.
+func Enter(parts *role.Parts, fallback role.Role) *Mesh {
+	m := &Mesh{group: group{Parts: parts}, fallback: fallback, enteredAt: parts.Pace.Now, awaited: fallback != nil}
+	m.watchdog.group = &m.group
+	return m
+}
+
+func (m *Mesh) entering() bool { return m.fallback != nil }
+
+// Begin implements role.Role.
+func (m *Mesh) Begin() {
+	l := m.Ledger
+	l.Own.Lane = l.Lanes.New(l.Roster.Member(m.Peers.Self()), 0)
+	m.meet()
+	m.Runner.PickDelay()
+	if m.entering() {
+		m.Pace.Clock.Slow = 0
+		m.connect()
+		return
+	}
+	for _, founder := range m.members {
+		founder.open(m.Peers.Find(founder.Identity))
+		founder.remote.Promote(-1)
+		founder.play()
+	}
+	for _, founder := range m.members {
+		if founder.remote.Closed() {
+			m.giveUp(founder, "it left")
+		}
+	}
+}
+
+// meet takes in the roster's new members, and returns them.
+func (m *Mesh) meet() members {
+	l, known := m.Ledger, len(m.members)
+	for _, entry := range l.Roster.Members() {
+		if entry.ID < m.nextID || entry.LeftAt != ledger.Never {
+			continue
+		}
+		m.nextID = entry.ID + 1
+		if entry == l.Own.Lane.Member {
+			l.Lanes.Add(l.Own.Lane)
+			continue
+		}
+		other := &member{Lane: l.Lanes.New(entry, l.Final()), next: max(l.Final(), l.Own.Lane.From)}
+		other.clearDebt(m.Pace.Now)
+		m.members = append(m.members, other)
+		l.Lanes.Add(other.Lane)
+	}
+	return m.members[known:]
+}
+
+// Receive implements role.Role.
+func (m *Mesh) Receive(r *peers.Remote, message wire.Message) link.Outcome {
+	if _, ready := message.(*wire.Ready); ready {
+		return link.Taken // from a peer that did not know yet that the match is running
+	}
+	from := m.members.linkedBy(r)
+	if from == nil {
+		return link.Later // from a member whose admission is still on its way here
+	}
+	if _, starts := message.(*wire.LaneStart); starts != (from.state == opening) {
+		return link.Malformed
+	}
+	switch message := message.(type) {
+	case *wire.Frame:
+		return role.TakeFrame(m.Parts, r, from.Lane, message)
+	case *wire.LaneStart:
+		from.play()
+		r.Rows.RestartReading()
+	case *wire.Suspects:
+		from.suspects = message.Members
+	case *wire.Leavers:
+		from.leavers = message.Held
+	case *wire.Forward:
+		return m.takeForward(r, message)
+	case *wire.Extend:
+		if message.Peer != from.Peer {
+			m.watchdog.extend(message.Peer, message.Wait)
+		}
+	case *wire.LastCheck:
+		if message.Round == r.Hashes.Round {
+			r.Hashes.Hear(message.Frame, message.Check)
+		}
+	default:
+		return link.Malformed
+	}
+	return link.Taken
+}
+
+// Closed implements role.Role.
+func (m *Mesh) Closed(r *peers.Remote, goodbye wire.Goodbye, theirs bool) {
+	other := m.members.linkedBy(r)
+	if other == nil || other.gone() {
+		return
+	}
+	if theirs && goodbye.Reason == wire.Dropped {
+		// Giving it up at once could race its own word on this peer, and cost both their seats.
+		other.droppedUs = fmt.Errorf("%w by peer %d: %s", match.ErrDropped, other.Peer, goodbye.Text)
+		return
+	}
+	if theirs && goodbye.Reason == wire.Desync && !m.entering() {
+		m.Diagnoses.Open(r, goodbye.Frame, m)
+		m.Diagnoses.RuleOutRepair(r)
+	}
+	m.giveUp(other, goodbye.Text)
+}
+
+// Update implements role.Role.
+func (m *Mesh) Update() role.Successor {
+	m.connect()
+	if m.entering() && m.entryFailed() {
+		m.Ledger.Own.Lane = nil
+		m.Ledger.Lanes.Clear()
+		return role.Return{To: m.fallback}
+	}
+	if m.entering() && !m.takeSeat() {
+		return nil
+	}
+	m.watchdog.update()
+	m.agreeOnDepartures()
+	m.assemble()
+	return nil
+}
+
+// FrameDue implements role.Role.
+func (m *Mesh) FrameDue() {
+	if !m.entering() {
+		m.Runner.ReadLocal(m.sendAhead)
+		m.assemble()
+	}
+}
+
+// sendAhead starts a large command on its way, and reports whether every survivor holds it.
+func (m *Mesh) sendAhead(body []byte) (delivered bool) {
+	delivered = true
+	for _, other := range m.members {
+		if other.reachable() && !other.remote.Rows.SendAhead(body) {
+			delivered = false
+		}
+	}
+	return delivered
+}
+
+// assemble makes final each row that every lane has reached.
+func (m *Mesh) assemble() {
+	for row := m.Ledger.CommitFromLanes(); row != nil; row = m.Ledger.CommitFromLanes() {
+		if len(row.Items) > 0 {
+			m.admit()
+		}
+	}
+}
+
+// AfterSteps implements role.Role.
+func (m *Mesh) AfterSteps() role.Ending {
+	m.steer()
+	if m.entering() {
+		return role.Playing
+	}
+	l := m.Ledger
+	agreed, unsent := l.Confirmed(), l.Confirmed()
+	m.awaited = false
+	for _, other := range m.members {
+		if other.reachable() {
+			other.next = other.remote.SendLane(l.Own.Lane, other.next)
+		}
+		if !other.gone() {
+			agreed, unsent, m.awaited = min(agreed, other.matched()), min(unsent, other.next), true
+		}
+	}
+	diagnosing := m.diagnosing()
+	if !diagnosing {
+		l.Agree(agreed)
+	}
+	l.Own.Lane.Release(min(l.Agreed(), unsent))
+	for _, other := range m.members {
+		other.Release(l.Agreed())
+	}
+	m.forgetDeparted()
+	if !l.Finished() || diagnosing {
+		return role.Playing
+	}
+	return m.conclude()
+}
+
+// conclude sends the check of the last state. This peer stays until the others know that it holds
+// that state, so that closing at once cannot look like a forfeit.
+func (m *Mesh) conclude() role.Ending {
+	last, ending := m.Ledger.Confirmed(), role.Told
+	for _, other := range m.members {
+		if !other.reachable() {
+			continue
+		}
+		r := other.remote
+		if other.lastCheckAt == 0 || other.lastCheckRound != r.Hashes.Round {
+			r.Send(&wire.LastCheck{Frame: last, Round: r.Hashes.Round, Check: m.Ledger.Entry(last).Check()})
+			other.lastCheckAt, other.lastCheckRound = r.Urgent.Written(), r.Hashes.Round
+		}
+		if !r.Urgent.Delivered(other.lastCheckAt) {
+			ending = role.Telling
+		}
+	}
+	if m.Ledger.Agreed() < last {
+		return role.AwaitingChecks
+	}
+	return ending
+}
+
+// WaitingFor implements role.Role.
+func (m *Mesh) WaitingFor() (waiting []match.Peer) {
+	for _, other := range m.members {
+		if m.watchdog.holdsUp(other) {
+			waiting = append(waiting, other.Peer)
+		}
+	}
+	return waiting
+}
+
+// Extend implements role.Role.
+func (m *Mesh) Extend(peer match.Peer, wait time.Duration) bool {
+	if m.members.survivorAt(peer) == nil {
+		return false
+	}
+	m.watchdog.extend(peer, wait)
+	m.members.tell(&wire.Extend{Peer: peer, Wait: wait})
+	return true
+}
+
+// Awaited implements role.Role.
+func (m *Mesh) Awaited() bool { return m.awaited }
+
+// Sponsor implements role.Role.
+func (m *Mesh) Sponsor() feed.Sponsor { return m }
+
+// Propose implements feed.Sponsor.
+func (m *Mesh) Propose(item ledger.Item) error { return m.Ledger.Own.Queue(item) }
+
+// Drop implements feed.Sponsor.
+func (m *Mesh) Drop(peer match.Peer, why string) bool {
+	other := m.members.survivorAt(peer)
+	if other != nil {
+		m.giveUp(other, why)
+	}
+	return other != nil
+}

@@ -1,0 +1,189 @@
+package peers
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/framelock-go/framelock/internal/engine/announce"
+	"github.com/framelock-go/framelock/internal/engine/pace"
+	"github.com/framelock-go/framelock/internal/engine/setup"
+	"github.com/framelock-go/framelock/internal/ledger"
+	"github.com/framelock-go/framelock/internal/network/link"
+	"github.com/framelock-go/framelock/internal/network/wire"
+	"github.com/framelock-go/framelock/match"
+)
+
+// Set is one session's links. In a local game it stays empty.
+type Set struct {
+	// Closed is told of a link that Close, Expel or HeardGoodbye has closed while the session runs,
+	// with the goodbye of whichever side closed it.
+	Closed func(r *Remote, goodbye wire.Goodbye, theirs bool)
+
+	config *setup.Config
+	ledger *ledger.Ledger
+	pace   *pace.Pace
+	out    *announce.Announcer
+
+	table  *link.Table // nil in a local game
+	self   ledger.Identity
+	terms  wire.Terms
+	all    []*Remote
+	opened int
+}
+
+// NewSet returns a set that has sent nothing yet.
+func NewSet(config *setup.Config, game setup.Game, l *ledger.Ledger, p *pace.Pace, out *announce.Announcer) (*Set, error) {
+	nonce, err := config.DrawNonce()
+	if err != nil {
+		return nil, fmt.Errorf("match: %w", err)
+	}
+	s := &Set{
+		Closed: func(*Remote, wire.Goodbye, bool) {}, config: config, ledger: l, pace: p, out: out,
+		self: ledger.Identity{Peer: config.Self, Nonce: nonce}, terms: config.Terms(game),
+	}
+	if config.Transport != nil {
+		s.table = link.NewTable(config.Transport, nonce, config.Join || config.Watcher)
+		s.table.MayOpen, s.table.Opened, s.table.OtherVersion = s.mayOpen, s.open, s.otherVersion
+	}
+	return s, nil
+}
+
+// mayOpen judges a hello. Once the last state is confirmed here, a new session at a known peer is
+// that peer's next match, which must not be taken for a guest of this one.
+func (s *Set) mayOpen(expected, peerIsKnown bool) bool {
+	if !s.ledger.Started() {
+		return true
+	}
+	nextMatch := peerIsKnown && s.ledger.Finished()
+	return expected && !s.out.Finished() && !nextMatch
+}
+
+func (s *Set) open(l *link.Link) {
+	s.opened++
+	s.all = append(s.all, &Remote{Link: l, OpenedAt: s.pace.Now, Number: s.opened})
+	s.sendTerms(l)
+}
+
+func (s *Set) sendTerms(l *link.Link) {
+	terms := s.terms
+	terms.Running = s.ledger.Started()
+	l.Send(&terms)
+}
+
+// TellStarted tells those who do not start with this peer that its match is now running.
+func (s *Set) TellStarted() {
+	for _, r := range s.all {
+		if !r.Needed() && !r.Closed() {
+			s.sendTerms(r.Link)
+		}
+	}
+}
+
+func (s *Set) otherVersion(peer match.Peer, version int) {
+	awaited := slices.Contains(s.config.OtherPlayers(), peer) || slices.Contains(s.config.SourcesToAsk(), peer)
+	if awaited && !s.ledger.Started() {
+		s.out.Fail(fmt.Errorf("%w: peer %d speaks version %d of the protocol, and this peer version %d", match.ErrMismatch, peer, version, wire.Version))
+	}
+}
+
+// Self returns this session's identity.
+func (s *Set) Self() ledger.Identity { return s.self }
+
+// Renew makes this a new session in the eyes of its peers.
+func (s *Set) Renew(nonce uint64) {
+	s.self.Nonce = nonce
+	s.table.Renew(nonce)
+}
+
+// All returns the links in the order of their opening, with the closed ones that are still of use.
+func (s *Set) All() []*Remote { return s.all }
+
+// Find returns the link to a session, open or closed, or nil.
+func (s *Set) Find(id ledger.Identity) *Remote {
+	for _, r := range s.all {
+		if r.Identity == id {
+			return r
+		}
+	}
+	return nil
+}
+
+// FindOpen returns the open link to a session, or nil.
+func (s *Set) FindOpen(id ledger.Identity) *Remote {
+	if r := s.Find(id); r != nil && !r.Closed() {
+		return r
+	}
+	return nil
+}
+
+// Call sends hellos to those of the peers that have no link, or only a silent one.
+func (s *Set) Call(peers ...match.Peer) {
+	if s.table != nil {
+		s.table.Call(s.pace.Now, peers...)
+	}
+}
+
+// Mismatch returns the first term on which a session differs from this one, or "".
+func (s *Set) Mismatch(r *Remote, founder bool) string {
+	return s.config.Mismatch(&s.terms, r.Terms, r.Peer, founder)
+}
+
+// Expel closes a link for the other side's fault.
+func (s *Set) Expel(r *Remote, why string) { s.Close(r, wire.Goodbye{Reason: wire.Dropped, Text: why}) }
+
+// Close closes a link with a goodbye, and tells the role.
+func (s *Set) Close(r *Remote, goodbye wire.Goodbye) { s.close(r, goodbye, false) }
+
+// HeardGoodbye closes a link whose other side has, and tells the role.
+func (s *Set) HeardGoodbye(r *Remote) { s.close(r, *r.Goodbye, true) }
+
+func (s *Set) close(r *Remote, goodbye wire.Goodbye, theirs bool) {
+	if r.Closed() {
+		return
+	}
+	s.out.Log().Info("a link has closed", "to", r.Peer, "by them", theirs, "reason", goodbye.Text)
+	r.leftAtFinish = r.Needed() && s.ledger.Finished()
+	if theirs {
+		r.Close(wire.Goodbye{Reason: wire.Left})
+	} else {
+		r.Close(goodbye)
+	}
+	if !s.out.Finished() {
+		s.Closed(r, goodbye, theirs)
+	}
+}
+
+// Sweep forgets the closed links that nothing uses. A role may still want the hashes that a member
+// or a source sent before its goodbye, and inUse may name others.
+func (s *Set) Sweep(inUse func(*Remote) bool) (swept bool) {
+	for _, r := range s.all {
+		if r.Closed() && (!r.Needed() || r.Follows()) && !r.leftAtFinish && !inUse(r) {
+			r.forgotten, swept = true, true
+		}
+	}
+	if swept {
+		s.all = slices.DeleteFunc(s.all, (*Remote).Forgotten)
+	}
+	return swept
+}
+
+// Receive takes the waiting packets into their links.
+func (s *Set) Receive() {
+	if s.table != nil {
+		s.table.Receive(s.pace.Now)
+	}
+}
+
+// Err returns the transport's first error.
+func (s *Set) Err() error {
+	if s.table == nil {
+		return nil
+	}
+	return s.table.Err()
+}
+
+// RejectMessage closes a link on which came what no honest peer sends.
+func (s *Set) RejectMessage(r *Remote, kind wire.Kind) {
+	s.table.Discarded.Malformed++
+	s.Expel(r, fmt.Sprintf("it sent a malformed or untimely message of kind %d", kind))
+}

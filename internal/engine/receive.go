@@ -1,0 +1,110 @@
+package engine
+
+import (
+	"github.com/framelock-go/framelock/internal/engine/peers"
+	"github.com/framelock-go/framelock/internal/network/link"
+	"github.com/framelock-go/framelock/internal/network/wire"
+)
+
+// The most messages that one Update takes from one link.
+const (
+	maxUrgentMessages = 1 << 16
+	maxBulkMessages   = 2 * link.PiecesPerUpdate
+)
+
+// receive takes the waiting packets, and hands out their messages.
+func (e *engine) receive() {
+	e.Peers.Receive()
+	for _, r := range e.Peers.All() {
+		if e.Out.Err() != nil || r.Closed() {
+			continue
+		}
+		e.drain(r, &r.Bulk, maxBulkMessages, e.takeBulk)
+		e.drain(r, &r.Urgent, maxUrgentMessages, e.takeUrgent)
+		if r.News.HasCheck && r.Hashes.Active {
+			r.Hashes.HearPacket(r.News.Check)
+		}
+		r.News.HasCheck = false
+		switch {
+		case r.Goodbye != nil:
+			e.Peers.HeardGoodbye(r)
+		case r.Fault() != "":
+			e.Peers.Expel(r, r.Fault())
+		case !r.Needed() && e.silentTooLong(r):
+			e.Peers.Expel(r, "it went silent")
+		}
+	}
+}
+
+// silentTooLong times the links that no role does. A guest may be loading its level.
+func (e *engine) silentTooLong(r *peers.Remote) bool {
+	silence := e.Pace.Now - r.Heard
+	if silence <= e.Config.Timeout {
+		return false
+	}
+	loading := r.Follows() && !e.Feed.CaughtUp(r)
+	return !loading || silence > e.Config.StartTimeout
+}
+
+// drain takes a stream's messages until one has to wait. A finished session only acknowledges them.
+func (e *engine) drain(r *peers.Remote, stream *link.Stream, most int, take func(*peers.Remote, wire.Kind, []byte) link.Outcome) {
+	for ; most > 0 && e.Out.Err() == nil && !r.Closed(); most-- {
+		kind, payload, ok := stream.Peek()
+		if !ok {
+			return
+		}
+		outcome := link.Taken
+		if !e.Out.Finished() {
+			outcome = take(r, kind, payload)
+		}
+		if outcome == link.Malformed {
+			e.Peers.RejectMessage(r, kind)
+		}
+		if outcome != link.Taken || r.Closed() {
+			return
+		}
+		stream.Pop()
+	}
+}
+
+// takeUrgent gives a message to the part whose business it is.
+func (e *engine) takeUrgent(r *peers.Remote, kind wire.Kind, payload []byte) link.Outcome {
+	message := e.decoder.Decode(kind, payload)
+	if terms, ok := message.(*wire.Terms); ok {
+		r.TakeTerms(terms)
+		return link.Taken
+	}
+	if message == nil || r.Terms == nil {
+		return link.Malformed
+	}
+	switch m := message.(type) {
+	case *wire.FeedRequest:
+		return e.Feed.TakeRequest(r, m)
+	case *wire.Loaded:
+		e.Feed.TakeLoaded(r)
+		return link.Taken
+	case *wire.Marks, *wire.StateRequest, *wire.DiagnosisDone:
+		if r.Hashes.Active {
+			return e.Diagnoses.Receive(r, m)
+		}
+	}
+	return e.role.Receive(r, message)
+}
+
+func (e *engine) takeBulk(r *peers.Remote, kind wire.Kind, payload []byte) link.Outcome {
+	switch kind {
+	case wire.KindBody:
+		return r.Rows.TakeBody(payload)
+	case wire.KindDiscard:
+		return r.Rows.TakeDiscard(payload)
+	case wire.KindOffer, wire.KindPiece:
+		if r.Receiving == nil {
+			return link.Later // the welcome that announces it is still on its way
+		}
+		if err := r.Receiving.Take(kind, payload); err != nil {
+			e.Peers.Expel(r, err.Error())
+		}
+		return link.Taken
+	}
+	return link.Malformed
+}

@@ -1,0 +1,98 @@
+// Package role is the seam between the engine and the roles. A session is in one role at a time,
+// which decides where its final rows come from and whom it waits for. A role is given the session's
+// [Parts], never the engine, and it names its [Successor] for the engine to install.
+package role
+
+import (
+	"time"
+
+	"github.com/framelock-go/framelock/internal/engine/diagnosis"
+	"github.com/framelock-go/framelock/internal/engine/feed"
+	"github.com/framelock-go/framelock/internal/engine/peers"
+	"github.com/framelock-go/framelock/internal/network/link"
+	"github.com/framelock-go/framelock/internal/network/wire"
+	"github.com/framelock-go/framelock/match"
+)
+
+// Role is a session's part in the match. One Update calls Receive for each message, then Update,
+// then FrameDue for each frame that is due, then AfterSteps.
+type Role interface {
+	// Begin is called once the role is installed.
+	Begin()
+	// Receive is given the messages that are not for the feed or a diagnosis.
+	Receive(r *peers.Remote, message wire.Message) link.Outcome
+	// Closed is told that a link has closed, with the goodbye of whichever side closed it.
+	Closed(r *peers.Remote, goodbye wire.Goodbye, theirs bool)
+	// Update runs before any step. It returns nil while the role stays.
+	Update() Successor
+	// FrameDue reads the local players and makes what rows it can.
+	FrameDue()
+	// AfterSteps runs once the new states are confirmed and their hashes compared.
+	AfterSteps() Ending
+
+	// WaitingFor returns the peers that hold up the start or the next frame.
+	WaitingFor() []match.Peer
+	// Extend waits longer for a peer, and reports whether the role knows it.
+	Extend(peer match.Peer, wait time.Duration) bool
+	// Awaited reports whether someone would give this peer up if it were away.
+	Awaited() bool
+	// Sponsor returns the role's say in the rows, or nil if it has none.
+	Sponsor() feed.Sponsor
+	// CanDiagnose reports whether this peer is linked to all whom a diagnosis would need.
+	CanDiagnose() bool
+	diagnosis.Group
+}
+
+// Ending is how near a role is to announcing the finish, which it may only once closing at once
+// could harm nobody.
+type Ending int
+
+// The stages of an ending.
+const (
+	Playing        Ending = iota // the last state is not confirmed, or is in doubt
+	AwaitingChecks               // not every player is known to hold it
+	Telling                      // all do, but not all know that this peer does
+	Told
+)
+
+// Successor is one of the types below.
+type Successor interface{ successor() }
+
+// FoundMesh follows a lobby that has started a match among equals.
+type FoundMesh struct{}
+
+// Host follows a lobby that has started a match with this peer as its authority.
+type Host struct{}
+
+// Join follows a lobby that has found the match to be running already.
+type Join struct{}
+
+// EnterMesh follows a joiner that has been admitted. The mesh returns to Fallback if that is undone.
+type EnterMesh struct{ Fallback Role }
+
+// Return installs an earlier role again.
+type Return struct{ To Role }
+
+func (FoundMesh) successor() {}
+func (Host) successor()      {}
+func (Join) successor()      {}
+func (EnterMesh) successor() {}
+func (Return) successor()    {}
+
+// Defaults is embedded in a role for the methods in which it has nothing to do.
+type Defaults struct{}
+
+// Begin implements Role.
+func (Defaults) Begin() {}
+
+// FrameDue implements Role.
+func (Defaults) FrameDue() {}
+
+// Sponsor implements Role.
+func (Defaults) Sponsor() feed.Sponsor { return nil }
+
+// CanDiagnose implements Role.
+func (Defaults) CanDiagnose() bool { return true }
+
+// OtherParties implements Role.
+func (Defaults) OtherParties(*peers.Remote) []*peers.Remote { return nil }

@@ -1,0 +1,71 @@
+package engine
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/framelock-go/framelock/internal/engine/peers"
+	"github.com/framelock-go/framelock/internal/network/link"
+	"github.com/framelock-go/framelock/internal/network/wire"
+)
+
+// The bounds on the longest time between two packets of a link.
+const (
+	shortestInterval = 4 * time.Millisecond
+	longestInterval  = 100 * time.Millisecond
+)
+
+// send forgets the links that are done with, and sends what is due on the others.
+func (e *engine) send() {
+	if e.Peers.Sweep(e.Diagnoses.Involves) {
+		e.Feed.Sweep()
+		e.Diagnoses.Sweep()
+	}
+	// One packet a frame; but while inputs are missing, or before they flow, none waits for a frame.
+	interval := e.Pace.Clock.Period() * 3 / 2
+	if !e.Ledger.Started() || e.Pace.Stalled {
+		interval /= 2
+	}
+	interval = max(shortestInterval, min(interval, longestInterval))
+	for _, r := range e.Peers.All() {
+		if r.Closed() {
+			continue
+		}
+		if r.Sending != nil && r.Sending.Pump(&r.Bulk) {
+			r.Sending = nil
+		}
+		e.flush(r, interval)
+	}
+	if err := e.Peers.Err(); err != nil {
+		e.Out.Fail(fmt.Errorf("the transport failed: %w", err))
+	}
+}
+
+// flush sends what is due on one link, with this peer's newest check and position.
+func (e *engine) flush(r *peers.Remote, interval time.Duration) {
+	l, p, beat := e.Ledger, e.Pace, &e.heartbeat
+	*beat = link.Heartbeat{Delay: p.Delay, LoopTime: p.Clock.LoopTime(), Interval: interval}
+	if l.Started() {
+		if r.Hashes.Active && !r.Follows() { // a follower gets its checks between its rows
+			frame := l.Confirmed()
+			beat.HasCheck, beat.Check = true, wire.Check{Frame: uint16(frame), Round: r.Hashes.Round, Hash: l.Entry(frame).Check()}
+		}
+		position := p.Due + int64(p.Clock.Owed())
+		if r.Follows() && (r.Watches() || l.Mesh()) {
+			position = e.Feed.Shown(r)
+		}
+		beat.HasPosition, beat.Position = !p.Paused && !l.Finished(), uint16(position)
+	}
+	r.Flush(p.Now, beat)
+}
+
+// sayGoodbye closes the replay and every link of a session that has ended.
+func (e *engine) sayGoodbye(goodbye wire.Goodbye) {
+	e.Recorder.End(false)
+	for _, r := range e.Peers.All() {
+		if !r.Closed() {
+			e.flush(r, 0)
+			r.Close(goodbye)
+		}
+	}
+}

@@ -1,0 +1,90 @@
+// Package setup checks a match's set-up: this peer's own Config, and its terms against another's.
+package setup
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/framelock-go/framelock/internal/network/wire"
+	"github.com/framelock-go/framelock/internal/state/digest"
+	"github.com/framelock-go/framelock/match"
+)
+
+// Game is what must be equal about the game at every peer. The types are given by their layouts.
+type Game struct {
+	Name, Mode   string
+	State, Input string
+	Commands     []string
+}
+
+// termNames are what must be equal at every peer, in the order of the message.
+var termNames = [wire.TermCount]string{
+	"Game.Name", "the mode", "the state's layout", "the input's layout", "the layout of Game.Commands",
+	"Config.TickRate", "Config.Seed", "Config.Settings", "Config.Authority", "Config.HashEvery",
+	"Config.Repair", "Config.HoldSeats",
+}
+
+// Terms returns what this peer says of its set-up.
+func (c *Config) Terms(game Game) wire.Terms {
+	authority, repair, start := "none", fmt.Sprintf("%d times", c.Repair.Times()), "none"
+	if peer, ok := c.Authority.Peer(); ok {
+		authority = fmt.Sprintf("peer %d", peer)
+	}
+	if trusted, named := c.Repair.Trusted(); named {
+		repair += fmt.Sprintf(" from peer %d", trusted)
+	}
+	if c.StartState != nil {
+		start = shortHash(c.StartState)
+	}
+	values := [wire.TermCount]string{
+		game.Name, game.Mode, game.State, game.Input, strings.Join(game.Commands, ", "),
+		fmt.Sprint(c.TickRate), fmt.Sprint(c.Seed), c.Settings, authority, fmt.Sprint(c.HashEvery),
+		repair, c.HoldSeats.String(),
+	}
+	for i, value := range values {
+		if len(value) > wire.MaxTerm {
+			values[i] = value[:48] + "..." + shortHash([]byte(value))
+		}
+	}
+	return wire.Terms{Watcher: c.Watcher, Values: values, StartState: start, Players: c.Players, Claim: c.Claim}
+}
+
+func shortHash(data []byte) string {
+	hash := digest.Sum(data)
+	return fmt.Sprintf("#%x", hash[:12])
+}
+
+// Mismatch returns the first term on which a peer differs from this one, or "". Those who found a
+// match together must also have the same seating; a peer that comes later cannot know it.
+func (c *Config) Mismatch(ours, theirs *wire.Terms, peer match.Peer, founder bool) string {
+	differs := func(name string, here, there any) string {
+		return fmt.Sprintf("%s is %q at peer %d and %q at peer %d", name, fmt.Sprint(here), c.Self, fmt.Sprint(there), peer)
+	}
+	for i, name := range termNames {
+		if ours.Values[i] != theirs.Values[i] {
+			return differs(name, ours.Values[i], theirs.Values[i])
+		}
+	}
+	switch {
+	case len(ours.Players) != len(theirs.Players):
+		return differs("the length of Config.Players", len(ours.Players), len(theirs.Players))
+	case !founder:
+	case !slices.Equal(ours.Players, theirs.Players):
+		return differs("Config.Players", ours.Players, theirs.Players)
+	case c.Mesh() && ours.StartState != theirs.StartState:
+		return differs("Config.StartState", ours.StartState, theirs.StartState)
+	case !slices.Equal(theirs.Claim.Seats, c.seatsAt(peer)):
+		return fmt.Sprintf("peer %d claims other players than Config.Players gives it", peer)
+	}
+	return ""
+}
+
+func (c *Config) seatsAt(peer match.Peer) (seats []int) {
+	for player, at := range c.Players {
+		if at == peer {
+			seats = append(seats, player)
+		}
+	}
+	return seats
+}

@@ -1,0 +1,77 @@
+package wire
+
+import (
+	"encoding/binary"
+	"time"
+
+	"github.com/framelock-go/framelock/internal/ledger"
+	"github.com/framelock-go/framelock/internal/ledger/field"
+	"github.com/framelock-go/framelock/match"
+)
+
+const (
+	// TermCount is the number of values that must be equal at every peer.
+	TermCount = 12
+	// MaxTerm is the length of the longest.
+	MaxTerm = 80
+	// MaxStartIn is the longest wait that a Ready may ask for.
+	MaxStartIn = 2 * time.Second
+)
+
+// Terms is the set-up, which a session sends first on every link, and again once it has started.
+type Terms struct {
+	Running    bool // the sender has a match under way
+	Watcher    bool
+	Values     [TermCount]string // as a person reads them, so that an error can show both
+	StartState string
+	Players    []match.Peer
+	Claim      ledger.Claim
+}
+
+// Kind implements Message.
+func (*Terms) Kind() Kind { return kindTerms }
+
+// Append implements Message.
+func (m *Terms) Append(dst []byte) []byte {
+	dst = field.AppendBool(dst, m.Running)
+	dst = field.AppendBool(dst, m.Watcher)
+	for _, value := range m.Values {
+		dst = field.AppendBytes(dst, value)
+	}
+	dst = field.AppendBytes(dst, m.StartState)
+	dst = field.AppendCount(dst, len(m.Players))
+	for _, peer := range m.Players {
+		dst = appendPeer(dst, peer)
+	}
+	return m.Claim.Append(dst)
+}
+
+func (m *Terms) read(r *field.Reader, _ int) {
+	m.Running, m.Watcher = r.Bool(), r.Bool()
+	for i := range m.Values {
+		m.Values[i] = r.Text(MaxTerm)
+	}
+	m.StartState = r.Text(MaxTerm)
+	for range r.Int(match.MaxPlayers) {
+		m.Players = append(m.Players, readPeer(r))
+	}
+	m.Claim = ledger.ReadClaim(r, len(m.Players))
+}
+
+// Ready says that a founder of a mesh is linked to all the others.
+type Ready struct {
+	Lineup  uint64        // a digest of the sessions that it is about to play with
+	StartIn time.Duration // when the last of them will have heard this
+}
+
+// Kind implements Message.
+func (*Ready) Kind() Kind { return kindReady }
+
+// Append implements Message.
+func (m *Ready) Append(dst []byte) []byte {
+	return appendDuration(binary.LittleEndian.AppendUint64(dst, m.Lineup), m.StartIn)
+}
+
+func (m *Ready) read(r *field.Reader, _ int) {
+	m.Lineup, m.StartIn = r.Uint64(), readDuration(r, MaxStartIn)
+}
