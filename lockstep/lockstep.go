@@ -15,7 +15,7 @@ import (
 	"github.com/framelock-go/framelock/match"
 )
 
-// Session is one peer's side of a lockstep match. [match.Session] documents its methods.
+// Session is one peer's side of a lockstep match. It implements [match.Session].
 type Session[S, I any] struct{ session[S, I] }
 
 type session[S, I any] = *engine.Session[S, I]

@@ -14,7 +14,7 @@ import (
 	"golang.org/x/tools/go/packages"
 )
 
-var record = flag.Bool("record", false, "add new exported names to api.txt")
+var record = flag.Bool("record", false, "add new exported names to api.txt, and write the modes' methods again")
 
 const apiFile = root + "/api.txt"
 

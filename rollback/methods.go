@@ -1,0 +1,93 @@
+// Code generated from match/session.go by go test ./internal/testkit/project -record. DO NOT EDIT.
+
+package rollback
+
+import (
+	"time"
+
+	"github.com/framelock-go/framelock/match"
+)
+
+// Update does the work that is due at now, at whatever rate it is called. Called at TickRate,
+// with a game loop's usual jitter, it steps one frame a call; after a hitch it catches up in
+// bounded bites. It calls read zero or more times: once for each local player and frame,
+// without gap or repeat, as late as it can, from frame 0 (or from where it joined a running
+// match). read may call State and Send. It may be nil at a peer with no players, or if I is
+// struct{}. The events are valid until the next call. An error is final, and later calls return
+// it again, and events may come with it. now is from one steady clock, real or virtual; if it
+// steps back, no time has passed.
+func (s Session[S, I]) Update(now time.Time, read func(player int, frame int64) I) ([]match.Event, error) {
+	return s.session.Update(now, read)
+}
+
+// State returns the newest state, predicted or not. Like every state that a session returns,
+// it is for reading only, until the next Update. Before Started it is a zero S.
+func (s Session[S, I]) State() *S {
+	return s.session.State()
+}
+
+// Frame returns the number of the newest state, or -1 before Started.
+func (s Session[S, I]) Frame() int64 {
+	return s.session.Frame()
+}
+
+// Confirmed returns the newest state that was reached from final inputs alone. It and Previous
+// fill a copy of the state on demand, which may run Game.Init and Game.Restored.
+func (s Session[S, I]) Confirmed() (frame int64, state *S) {
+	return s.session.Confirmed()
+}
+
+// Previous returns the state before State, and the part of a frame, 0 to 1, that has passed
+// since State was due. Drawing that part of the way from the one to the other is smooth at any
+// refresh rate. In a loop that runs at TickRate the fraction is 1.
+func (s Session[S, I]) Previous() (state *S, fraction float64) {
+	return s.session.Previous()
+}
+
+// Corrected returns how many frames the last Update took back and stepped again, or 0.
+func (s Session[S, I]) Corrected() (frames int) {
+	return s.session.Corrected()
+}
+
+// Send queues a command from a local player. Every peer steps it exactly once, on the same
+// frame, after that player's earlier commands. The command is copied. On an error, such as
+// ErrTooLarge or ErrQueueFull, it is not queued and the match goes on.
+func (s Session[S, I]) Send(player int, command any) error {
+	return s.session.Send(player, command)
+}
+
+// SetDelay changes this peer's input delay. No input is lost, doubled or skipped. The zero
+// Delay makes the session choose again.
+func (s Session[S, I]) SetDelay(delay match.Delay) error {
+	return s.session.SetDelay(delay)
+}
+
+// SetTickRate changes the game's speed at every peer, from a frame that RateChanged announces.
+// It is for any player of a mesh, or for the authority.
+func (s Session[S, I]) SetTickRate(framesPerSecond int) error {
+	return s.session.SetTickRate(framesPerSecond)
+}
+
+// Drop removes another peer, which gets ErrDropped; Left announces the frame. In a mesh any
+// player may drop any other. Under an authority only the authority may. Any peer may drop a
+// watcher that it serves.
+func (s Session[S, I]) Drop(peer match.Peer) error {
+	return s.session.Drop(peer)
+}
+
+// Extend makes every peer wait for this one for at least wait from now, whatever the timeout.
+func (s Session[S, I]) Extend(peer match.Peer, wait time.Duration) error {
+	return s.session.Extend(peer, wait)
+}
+
+// Stats returns the figures of the match so far.
+func (s Session[S, I]) Stats() match.Stats {
+	return s.session.Stats()
+}
+
+// Close tells the others that this peer has left, writes the end of the replay, and returns the
+// error of Config.Record, if it had one. It does not block, and may be called twice. A command
+// that has no confirmed frame yet may be lost: to resign, wait until Step has seen it.
+func (s Session[S, I]) Close() error {
+	return s.session.Close()
+}
