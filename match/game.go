@@ -26,6 +26,11 @@ type Game[S, I any] struct {
 	// caches in fields tagged `snapshot:"-"`, and changes nothing else.
 	Restored func(state *S)
 
+	// Migrate, if set, completes a state from a save or a replay that has another Name or layout. The
+	// fields that both versions have are filled already; it reads the rest from old. A value that does
+	// not fit its new type is an error unless Migrate has read it. Restored runs later.
+	Migrate func(state *S, old Old) error
+
 	// CheckInput and CheckCommand, if set, run at the authority alone, on the state that the input
 	// or command is about to be stepped into. They must not change the state. To amend, write
 	// through the last argument and return [Amend].

@@ -7,6 +7,7 @@ const (
 	MaxCommand  = 128 << 10 // bytes of one command, as package snapshot encodes it
 	MaxChoice   = 1 << 10   // bytes of one player's choice
 	MaxState    = 64 << 20  // bytes of a state that is sent to a peer or read from a file
+	MaxSettings = 64 << 20  // bytes of Config.Settings, in a match that is recorded or saved
 	MaxDelay    = 240       // frames of input delay, and of a rollback window
 	MaxTickRate = 10000     // frames a second
 )

@@ -3,6 +3,7 @@ package replay_test
 import (
 	"bufio"
 	"bytes"
+	"compress/flate"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
@@ -13,19 +14,21 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 	"unicode"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/framelock-go/framelock/internal/record"
+	"github.com/framelock-go/framelock/internal/state/plan"
 	"github.com/framelock-go/framelock/match"
 	"github.com/framelock-go/framelock/replay"
 )
 
 const signatureSize, prefixSize = 19, 13
 
-var goldenFiles = []string{"format1.replay", "format1.report"}
+var goldenFiles = []string{"format1.replay", "format1.report", "format2.replay", "format2.report"}
 
 // blocksOf splits a file into its signature and its blocks. The last may be cut.
 func blocksOf(file []byte) (parts [][]byte) {
@@ -106,6 +109,8 @@ func TestAFileThatCannotBeReadSaysWhy(t *testing.T) {
 	parts := blocksOf(file)
 	start, toFrame100 := slices.Concat(parts[:3]...), slices.Concat(parts[:4]...)
 	then := func(blocks ...[]byte) []byte { return slices.Concat(start, slices.Concat(blocks...)) }
+	start2 := slices.Concat(blocksOf(golden(t, "format2.replay"))[:3]...)
+	then2 := func(blocks ...[]byte) []byte { return slices.Concat(start2, slices.Concat(blocks...)) }
 	goodTo100 := fmt.Sprintf("the file's first %d bytes are good, up to frame 100", len(toFrame100))
 
 	for name, c := range map[string]struct {
@@ -113,26 +118,31 @@ func TestAFileThatCannotBeReadSaysWhy(t *testing.T) {
 		is   error
 		says string
 	}{
-		"empty":                {nil, replay.ErrCut, "it is empty"},
-		"something else":       {[]byte("frame,player,buttons\n"), replay.ErrNotReplay, "not a framelock replay"},
-		"a newer format":       {slices.Concat(file[:17], []byte{2, 0}, file[19:]), replay.ErrVersion, "the newer format 2, and this program reads format 1"},
-		"sent as text":         {bytes.ReplaceAll(file, []byte("\n"), []byte("\r\n")), replay.ErrDamaged, "line endings"},
-		"two files in one":     {slices.Concat(file, file), replay.ErrDamaged, "comes after the end"},
-		"a block left out":     {slices.Concat(toFrame100, parts[5]), replay.ErrDamaged, goodTo100},
-		"a block twice":        {slices.Concat(toFrame100, parts[3]), replay.ErrDamaged, goodTo100},
-		"an early end":         {then(parts[len(parts)-1]), replay.ErrDamaged, "malformed 'E'"},
-		"no header":            {slices.Concat(parts[0], parts[2]), replay.ErrDamaged, "malformed 'K'"},
-		"no first state":       {slices.Concat(parts[0], parts[1], parts[3]), replay.ErrDamaged, "malformed 'F'"},
-		"an unknown block":     {then(block('?')), replay.ErrDamaged, "malformed '?'"},
-		"an unknown flag":      {then(block('F', 0, 8)), replay.ErrDamaged, "malformed 'F'"},
-		"a bool of 2":          {then(block('F', 0, 1, 0b101, 1, 2)), replay.ErrDamaged, "malformed 'F'"},
-		"a stranger's command": {then(block('F', 0, 2, 1, 9, 2, 0)), replay.ErrDamaged, "malformed 'F'"},
-		"an unknown command":   {then(block('F', 0, 2, 1, 10, 0, 0)), replay.ErrDamaged, "malformed 'F'"},
-		"a short command":      {then(block('F', 0, 2, 1, 8, 0, 1, 0)), replay.ErrDamaged, "malformed 'F'"},
-		"a short state":        {slices.Concat(parts[0], parts[1], block('K', 0, 1, 0)), replay.ErrDamaged, "malformed 'K'"},
+		"empty":                           {nil, replay.ErrCut, "it is empty"},
+		"something else":                  {[]byte("frame,player,buttons\n"), replay.ErrNotReplay, "not a framelock replay"},
+		"a newer format":                  {slices.Concat(file[:17], []byte{3, 0}, file[19:]), replay.ErrVersion, "the newer format 3, and this program reads up to format 2"},
+		"sent as text":                    {bytes.ReplaceAll(file, []byte("\n"), []byte("\r\n")), replay.ErrDamaged, "line endings"},
+		"two files in one":                {slices.Concat(file, file), replay.ErrDamaged, "comes after the end"},
+		"a block left out":                {slices.Concat(toFrame100, parts[5]), replay.ErrDamaged, goodTo100},
+		"a block twice":                   {slices.Concat(toFrame100, parts[3]), replay.ErrDamaged, goodTo100},
+		"an early end":                    {then(parts[len(parts)-1]), replay.ErrDamaged, "malformed 'E'"},
+		"no header":                       {slices.Concat(parts[0], parts[2]), replay.ErrDamaged, "malformed 'K'"},
+		"no first state":                  {slices.Concat(parts[0], parts[1], parts[3]), replay.ErrDamaged, "malformed 'F'"},
+		"an unknown block":                {then(block('?')), replay.ErrDamaged, "malformed '?'"},
+		"an unknown flag":                 {then(block('F', 0, 8)), replay.ErrDamaged, "malformed 'F'"},
+		"a bool of 2":                     {then(block('F', 0, 1, 0b101, 1, 2)), replay.ErrDamaged, "malformed 'F'"},
+		"a stranger's command":            {then(block('F', 0, 2, 1, 9, 2, 0)), replay.ErrDamaged, "malformed 'F'"},
+		"an unknown command":              {then(block('F', 0, 2, 1, 10, 0, 0)), replay.ErrDamaged, "malformed 'F'"},
+		"a short command":                 {then(block('F', 0, 2, 1, 8, 0, 1, 0)), replay.ErrDamaged, "malformed 'F'"},
+		"a short state":                   {slices.Concat(parts[0], parts[1], block('K', 0, 1, 0)), replay.ErrDamaged, "malformed 'K'"},
+		"a new block in format 1":         {then(block('M', 0)), replay.ErrDamaged, "malformed 'M'"},
+		"two marks":                       {then2(block('M', 0), block('M', 0)), replay.ErrDamaged, "malformed 'M'"},
+		"another mark's key":              {then2(block('M', 0), block('F', 0, 0), block('K', 1, 0, 0)), replay.ErrDamaged, "malformed 'K'"},
+		"no DEFLATE":                      {then2(block('Z', 2, 0xff, 0xff)), replay.ErrDamaged, "malformed 'Z'"},
+		"too many frames for their bytes": {then2(packedFrames(1000, 0)), replay.ErrDamaged, "malformed 'Z'"},
+		"64 MiB in 2 bytes":               {then2(block('K', 0, 0x80, 0x80, 0x80, 0x20, 1, 3, 0)), replay.ErrDamaged, "malformed 'K'"},
 
 		"a block of 4 GiB":   {then(claiming('F', 1<<32-1, nil)), replay.ErrDamaged, "over the limit of 83886080"},
-		"a header of 3 MiB":  {slices.Concat(parts[0], claiming('H', 3<<20, nil)), replay.ErrDamaged, "over the limit of 2097152"},
 		"a state of 4 GiB":   {slices.Concat(parts[0], parts[1], block('K', 0, 0xff, 0xff, 0xff, 0xff, 15)), replay.ErrDamaged, "malformed 'K'"},
 		"a billion items":    {then(block('F', 0, 2, 0xff, 0xff, 0xff, 0xff, 3)), replay.ErrDamaged, "malformed 'F'"},
 		"80 MiB that lack":   {slices.Concat(parts[0], parts[1], claiming('K', 80<<20, nil)), replay.ErrCut, "before its first state"},
@@ -146,6 +156,42 @@ func TestAFileThatCannotBeReadSaysWhy(t *testing.T) {
 				assert.ErrorIs(t, err, c.is)
 			}
 		})
+	}
+}
+
+// packedFrames returns a compressed block of so many empty frames, from frame 0.
+func packedFrames(frames, padding int) []byte {
+	body := bytes.NewBuffer(binary.AppendUvarint(nil, uint64(1+frames)))
+	w, _ := flate.NewWriter(body, flate.BestSpeed)
+	_, _ = w.Write(make([]byte, 1+frames))
+	_ = w.Close()
+	return block('Z', append(body.Bytes(), make([]byte, padding)...)...)
+}
+
+func TestABlockWithASmallLetterIsPassedOver(t *testing.T) {
+	parts := blocksOf(golden(t, "format2.replay"))
+	file := slices.Concat(parts[:2]...)
+	for _, part := range parts[2:] {
+		file = slices.Concat(file, block('s', 1, 2, 3), part)
+	}
+	r := opened(t, meadowGame, file)
+	require.NoError(t, r.Verify())
+	assert.EqualValues(t, 620, r.Frame())
+
+	file = append(slices.Concat(parts[:3]...), packedFrames(1000, 60)...)
+	assert.EqualValues(t, 1000, opened(t, meadowGame, file).Info().Last, "padding makes up for too few bytes")
+}
+
+func TestALargeStateOfManyPartsForEachByteIsRefusedUnread(t *testing.T) {
+	layout, err := plan.ParseLayout("[]" + strings.Repeat("[1]", 98) + "bool")
+	require.NoError(t, err)
+	report := record.Report{Header: record.Header{TickRate: 60, Setup: match.Setup{Players: 1}, Shape: record.Shape{State: layout}}}
+	parts := blocksOf(report.Append(nil))
+	for size, want := range map[uint64]error{100_000: nil, 1 << 20: replay.ErrDamaged} {
+		parts[3] = block('S', binary.AppendUvarint([]byte{0, 0, 1}, size)...)
+		file := slices.Concat(parts...)
+		_, err := replay.ReadInfo(bytes.NewReader(file), int64(len(file)))
+		require.ErrorIs(t, err, want, "%d bytes", size)
 	}
 }
 
@@ -183,11 +229,11 @@ func TestAnotherGameOrLayoutIsNamed(t *testing.T) {
 		return say{}
 	}()
 	for want, err := range map[string]error{
-		`the state has "Sheep [2]struct{`:          openAs[wider, crook](file, "meadow/1", say{}, shear{}),
-		`in the file and "Push int16}" here`:       openAs[meadow, struct{ Push int16 }](file, "meadow/1", say{}, shear{}),
-		`Game.Commands[0] is "say" in the file`:    openAs[meadow, crook](file, "meadow/1", shear{}, say{}),
-		`Game.Commands[1] is "shear" in the file`:  openAs[meadow, crook](file, "meadow/1", say{}),
-		`the command "say" has "Text string}" in `: openAs[meadow, crook](file, "meadow/1", longer, shear{}),
+		`wider.Said was removed, wider.Sheep was [2]struct and is now [3]struct`: openAs[wider, crook](file, "meadow/1", say{}, shear{}),
+		`input.Push was int8 and is now int16`:                                   openAs[meadow, struct{ Push int16 }](file, "meadow/1", say{}, shear{}),
+		`Game.Commands[0] is "say" in the file`:                                  openAs[meadow, crook](file, "meadow/1", shear{}, say{}),
+		`Game.Commands[1] is "shear" in the file`:                                openAs[meadow, crook](file, "meadow/1", say{}),
+		`another layout: say.To was added`:                                       openAs[meadow, crook](file, "meadow/1", longer, shear{}),
 	} {
 		require.ErrorIs(t, err, replay.ErrLayout)
 		require.ErrorContains(t, err, want)
@@ -216,6 +262,9 @@ func FuzzOpen(f *testing.F) {
 	}
 	f.Add(slices.Concat(blocksOf(golden(f, goldenFiles[0]))[:3]...))
 	f.Fuzz(func(t *testing.T, file []byte) {
+		defer func(began time.Time) {
+			require.Less(t, time.Since(began), 20*time.Second, "a bound that only work out of all proportion passes")
+		}(time.Now())
 		parts := blocksOf(file)
 		for i, part := range parts {
 			if i > 0 && len(part) >= prefixSize {
@@ -223,7 +272,10 @@ func FuzzOpen(f *testing.F) {
 			}
 		}
 		file = slices.Concat(parts...)
-		opened, err := record.Open(bytes.NewReader(file), int64(len(file)))
+		var opened *record.File
+		var err error
+		allocated := allocatedBy(func() { opened, err = record.Open(bytes.NewReader(file), int64(len(file))) })
+		require.Less(t, allocated, uint64(8<<20+1000*len(file)))
 		if err != nil || len(opened.Keys) == 0 {
 			return
 		}
@@ -235,6 +287,9 @@ func FuzzOpen(f *testing.F) {
 		require.Equal(t, opened.Last, cursor.Frame)
 		printStates(t, opened)
 
+		if r, err := migrated(pastureGame(1), file); err == nil {
+			_ = r.Verify() // it may fail in any way but a panic of ours
+		}
 		if r, err := read(meadowGame, file); err == nil && opened.Setup.Players == 2 {
 			for _, err := range []error{r.Verify(), r.SeekTo(opened.Last), r.SeekTo(opened.First)} {
 				require.True(t, err == nil || errors.Is(err, replay.ErrDamaged) || errors.As(err, new(*replay.DivergedError)), "%v", err)

@@ -3,8 +3,11 @@
 // without stalling the game. A match.Desync's Report opens too, as the frames that led to the desync.
 //
 // A replay holds the set-up, the inputs, commands and arrivals of each frame, a short hash of each
-// state, and every 600th state whole. An open [Replay] keeps one block of the file in memory, and an
+// state, and now and then a state whole. An open [Replay] keeps one block of the file in memory, and an
 // index of those key frames.
+//
+// [OpenMigrated] plays a file of another version of the game, and [Replay.Refresh] follows one that is
+// still growing.
 //
 // Files are not trusted. One that is cut off, as by a crash, opens up to its last whole block, and
 // [Info] says so. No block is longer than 80 MiB, and no state larger than match.MaxState.

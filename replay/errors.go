@@ -10,7 +10,7 @@ import (
 var (
 	// ErrNotReplay means that the file is something else.
 	ErrNotReplay = record.ErrNotReplay
-	// ErrVersion means that the file's format is not the one that this version of framelock reads.
+	// ErrVersion means that the file's format is newer than this version of framelock.
 	ErrVersion = record.ErrVersion
 	// ErrDamaged means that a block fails its checksum, or holds what no writer writes.
 	ErrDamaged = record.ErrDamaged
@@ -18,8 +18,9 @@ var (
 	// with Info.Cut set.
 	ErrCut = record.ErrCut
 	// ErrGame means that the file was recorded under another Game.Name.
-	ErrGame = errors.New("another game")
-	// ErrLayout means that the state, the input or a command has other fields than in the file.
+	ErrGame = record.ErrGame
+	// ErrLayout means that the state, the input or a command has other fields than in the file, or, from
+	// OpenMigrated, that a value does not fit its field's new type.
 	ErrLayout = record.ErrLayout
 	// ErrBehind means that a Writer's queue is full, because its destination is too slow.
 	ErrBehind = errors.New("the destination is too slow")

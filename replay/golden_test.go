@@ -72,6 +72,9 @@ var meadowGame = match.Game[meadow, crook]{
 	},
 }
 
+// longSilence makes the state large enough to be compressed over several frames. Format 1 lacks it.
+var longSilence = string(make([]byte, 40_000))
+
 func meadowRow(t testing.TB, rules *stepper.Rules[meadow, crook], frame int64) *ledger.Row {
 	row := &ledger.Row{}
 	for player := range int64(2) {
@@ -81,7 +84,7 @@ func meadowRow(t testing.TB, rules *stepper.Rules[meadow, crook], frame int64) *
 		}
 		row.Cells = rules.Input.Append(append(row.Cells, 1), &crook{int8(frame/20%7 - 3*player), [2]bool{false, frame%50 < player}})
 	}
-	for i, command := range map[int64][]any{2: {say{"baa"}, shear{}}}[frame] {
+	for i, command := range map[int64][]any{2: {say{"baa"}, shear{}}, 510: {say{longSilence}}}[frame] {
 		item, err := rules.Item(match.Command{Player: i, Value: command})
 		require.NoError(t, err)
 		row.Items = append(row.Items, item)
@@ -107,6 +110,7 @@ func meadowFiles(t testing.TB) (replay, report []byte) {
 	var out bytes.Buffer
 	w, steps, m := record.NewWriter(&out, header), stepper.New(rules, 2), rules.NewState(header.Setup)
 	state := rules.State.Append(nil, m)
+	w.KeyFrameEvery = 150
 	w.KeyFrame(0, state)
 	for frame := range int64(620) {
 		row := meadowRow(t, rules, frame)
@@ -128,6 +132,8 @@ func meadowFiles(t testing.TB) (replay, report []byte) {
 			w.Repair(400, 3, theirs)
 		case m.Day == 450:
 			w.Repair(450, 200, nil)
+		case w.WantsKeyFrame():
+			w.KeyFrame(frame+1, state)
 		case m.Day%100 == 0:
 			w.Flush()
 		}
@@ -144,18 +150,34 @@ func golden(t testing.TB, name string) []byte {
 	return file
 }
 
-func TestFormat1IsWrittenAsItAlwaysWas(t *testing.T) {
+// A compressor may change between releases of Go, so what is written today is held to the same meaning
+// as the golden files, and not to the same bytes.
+func TestFormat2IsWrittenAsItAlwaysWas(t *testing.T) {
 	replay, report := meadowFiles(t)
-	for name, file := range map[string][]byte{"format1.replay": replay, "format1.report": report} {
+	for name, file := range map[string][]byte{"format2.replay": replay, "format2.report": report} {
 		if _, err := os.Stat(filepath.Join("testdata", name)); err != nil && *create {
 			require.NoError(t, os.WriteFile(filepath.Join("testdata", name), file, 0o644))
 		}
-		assert.Equal(t, golden(t, name), file, name)
+		assert.Equal(t, blockKinds(golden(t, name)), blockKinds(file), name)
 	}
+	assert.Equal(t, "HKFFKFFKFKRFRFZMFKFFKE", blockKinds(replay))
+	checkMeadowFiles(t, replay, report, longSilence)
 }
 
-func TestFormat1IsReadAsItAlwaysWas(t *testing.T) {
-	r := opened(t, meadowGame, golden(t, "format1.replay"))
+func blockKinds(file []byte) (kinds string) {
+	for _, part := range blocksOf(file)[1:] {
+		kinds += string(part[:1])
+	}
+	return kinds
+}
+
+func TestEveryFormatIsReadAsItAlwaysWas(t *testing.T) {
+	checkMeadowFiles(t, golden(t, "format1.replay"), golden(t, "format1.report"))
+	checkMeadowFiles(t, golden(t, "format2.replay"), golden(t, "format2.report"), longSilence)
+}
+
+func checkMeadowFiles(t *testing.T, file, report []byte, saidLast ...string) {
+	r := opened(t, meadowGame, file)
 	require.NoError(t, r.Verify())
 	assert.Equal(t, replay.Info{
 		Game: "meadow/1", Mode: "rollback", Platform: "linux/amd64 go1.26.0", TickRate: 60,
@@ -166,9 +188,11 @@ func TestFormat1IsReadAsItAlwaysWas(t *testing.T) {
 			match.Repaired{Peer: 3, Frame: 400}, match.Repaired{Peer: 200, Frame: 450}, match.RateChanged{Frame: 500, TickRate: 30},
 		},
 	}, r.Info())
-	assert.Equal(t, []string{"spring", "baa", "black"}, r.State().Said)
+	assert.Equal(t, append([]string{"spring", "baa", "black"}, saidLast...), r.State().Said)
+	require.NoError(t, r.SeekTo(551))
+	assert.Equal(t, 551, r.State().Day)
 
-	r = opened(t, meadowGame, golden(t, "format1.report"))
+	r = opened(t, meadowGame, report)
 	assert.Equal(t, 390, r.State().Day)
 	require.NoError(t, r.Verify())
 	assert.Equal(t, 400, r.State().Day)

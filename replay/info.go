@@ -20,10 +20,14 @@ type Info struct {
 	Setup    match.Setup
 	TickRate int // frames a second, at the start
 
-	// First and Last are the frames of the first and the last state. First is 0 unless the peer that
-	// recorded joined a running match.
+	// First and Last are the frames of the first and the last state. First is 0 unless the match was
+	// resumed, or the peer that recorded joined it late.
 	First, Last int64
 	Duration    time.Duration
+
+	// Loaded means that the first state came from a save, from Config.StartState or from another peer,
+	// and not from Init. Verify takes it on trust.
+	Loaded bool
 
 	// Events are the first 65,536 of the match's Left, Joined, RateChanged and Repaired.
 	Events []match.Event
@@ -46,7 +50,7 @@ func ReadInfo(r io.ReaderAt, size int64) (Info, error) {
 func infoOf(f *record.File) Info {
 	info := Info{
 		Game: f.Game, Mode: f.Mode, Platform: f.Platform, Setup: f.Setup, TickRate: f.TickRate,
-		First: f.First, Last: f.Last, Duration: f.Duration, Events: slices.Clone(f.Events),
+		First: f.First, Last: f.Last, Duration: f.Duration, Loaded: f.Loaded, Events: slices.Clone(f.Events),
 		Cut: f.Cut, Finished: f.Finished, Hash: f.Hash,
 	}
 	info.Setup.Choices = slices.Clone(f.Setup.Choices)

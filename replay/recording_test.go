@@ -141,7 +141,10 @@ func TestEachPeerHoldsAReportThatOpensAlone(t *testing.T) {
 			assert.Equal(t, m.Config.Seed, file.Setup.Seed)
 			here, there := file.Desync.Sides[0], file.Desync.Sides[1]
 			assert.Equal(t, []any{p.ID, 1 - p.ID, record.Platform(), record.Platform()}, []any{here.Peer, there.Peer, here.Platform, there.Platform})
-			differences, err := file.State.Diff(here.State, there.State, 0)
+			ours, errOurs := file.SideState(0)
+			theirs, errTheirs := file.SideState(1)
+			require.NoError(t, errors.Join(errOurs, errTheirs))
+			differences, err := file.State.Diff(ours, theirs, 0)
 			require.NoError(t, err)
 			assert.Equal(t, fmt.Sprintf("[{Units[17].HP %d %d}]", 40+i, 41-i), fmt.Sprint(differences))
 

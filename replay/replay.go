@@ -18,11 +18,15 @@ import (
 // game's code comes out as an error, with the frame and the stack.
 type Replay[S, I any] struct {
 	name    string // opens each error
+	src     io.ReaderAt
 	file    *record.File
 	closer  io.Closer
 	closed  bool
 	rules   *stepper.Rules[S, I]
 	stepper *stepper.Stepper[S, I]
+
+	upgrade *record.Upgrade[S, I] // nil unless the file is matched by name
+	initial []byte                // what today's Init leaves, if that stands in for the file's first state
 
 	state  *S
 	frame  int64
@@ -76,7 +80,8 @@ func (r *Replay[S, I]) Step() (*match.Tick[I], error) {
 	return r.tick, nil
 }
 
-// SeekTo moves to any frame from Info's First to its Last, in fewer than 600 steps.
+// SeekTo moves to any frame from Info's First to its Last, by stepping from the key frame before it.
+// That is fewer than 600 steps, unless the state is large or Config.KeyFrameEvery says otherwise.
 func (r *Replay[S, I]) SeekTo(frame int64) error {
 	if frame < r.file.First || frame > r.file.Last {
 		return fmt.Errorf("%s: there is no frame %d; the frames are %d to %d", r.name, frame, r.file.First, r.file.Last)
@@ -124,18 +129,38 @@ func (r *Replay[S, I]) seek(frame int64) (err error) {
 }
 
 func (r *Replay[S, I]) restore(key record.Key) (err error) {
-	if r.stored, err = r.file.Load(key, r.stored); err != nil {
-		return err
+	state := r.initial // it has the fields that were added, which the file's state lacks
+	if state == nil || key != r.file.Keys[0] {
+		state, err = r.upgraded(r.file.Load(key, r.stored))
+		if err != nil {
+			return err
+		}
 	}
 	r.frame, r.cursor = key.Frame, r.file.From(key)
-	return r.rules.Restore(r.state, r.stored)
+	return r.rules.Restore(r.state, state)
 }
 
-func (r *Replay[S, I]) step() error {
+// upgraded takes a state as the file gave it, and returns it in today's types.
+func (r *Replay[S, I]) upgraded(stored []byte, err error) ([]byte, error) {
+	r.stored = stored
+	if err != nil || r.upgrade == nil {
+		return stored, err
+	}
+	return r.upgrade.State(stored)
+}
+
+func (r *Replay[S, I]) step() (err error) {
 	if err := r.cursor.Next(); err != nil {
 		return err
 	}
-	if _, err := r.stepper.Step(r.state, r.frame, &r.cursor.Row); err != nil {
+	row := &r.cursor.Row
+	if r.upgrade != nil {
+		row, err = r.upgrade.Row(row)
+		if err != nil {
+			return fmt.Errorf("frame %d: %w", r.frame, err)
+		}
+	}
+	if _, err := r.stepper.Step(r.state, r.frame, row); err != nil {
 		return err
 	}
 	r.frame++

@@ -48,6 +48,12 @@ func (e *DivergedError) Error() string {
 //
 // A file that is cut verifies as far as it goes. Where the peer that recorded was repaired, today's
 // state may be either the one that it had or the one that it took.
+//
+// If a migrated file's state has changed, its hashes say nothing of today's. Then Verify compares the
+// key frames alone, and in them the fields that both versions have.
+//
+// Verify shows that a file is consistent with the rules. It does not show who played, or that anybody
+// did: a program can make a file that verifies.
 func (r *Replay[S, I]) Verify() error {
 	return r.do(func() error {
 		if err := r.restart(); err != nil {
@@ -93,20 +99,44 @@ func (r *Replay[S, I]) restart() error {
 
 // compare holds the present state against all that the file knows of it.
 func (r *Replay[S, I]) compare() (compared, same bool, err error) {
+	hashed := r.cursor.Hashed && !r.changesState()
 	held := r.file.Holds(r.frame)
-	if !r.cursor.Hashed && (!held || r.awaitsRepair()) {
+	if !hashed && (!held || r.awaitsRepair()) {
 		return false, true, nil
 	}
 	hash := record.ShortHash(r.Hash())
-	if same = !r.cursor.Hashed || hash == r.cursor.Hash; same && held {
-		r.stored, err = r.file.StateAt(r.frame, r.stored)
-		same = bytes.Equal(r.encoded, r.stored)
+	same = !hashed || hash == r.cursor.Hash
+	if same && held {
+		same, err = r.equals(r.file.StateAt(r.frame, r.stored))
 	}
 	if key, repaired := r.repairHere(); repaired && !same && err == nil {
-		r.stored, err = r.file.Load(key, r.stored)
-		same = bytes.Equal(r.encoded, r.stored)
+		same, err = r.equals(r.file.Load(key, r.stored))
 	}
 	return true, same, err
+}
+
+// equals reports whether the state that was last hashed equals one as the file gave it.
+func (r *Replay[S, I]) equals(stored []byte, err error) (bool, error) {
+	if err != nil {
+		return false, err
+	}
+	ours, theirs, err := r.comparable(r.encoded, stored)
+	return bytes.Equal(ours, theirs), err
+}
+
+// comparable returns today's state and the file's in today's layout, without the fields that only
+// today's has.
+func (r *Replay[S, I]) comparable(today, stored []byte) (ours, theirs []byte, err error) {
+	theirs, err = r.upgraded(stored, nil)
+	if err != nil || !r.changesState() {
+		return today, theirs, err
+	}
+	theirs, err = r.upgrade.Common(theirs)
+	if err != nil {
+		return nil, nil, err
+	}
+	ours, err = r.upgrade.Common(today)
+	return ours, theirs, err
 }
 
 // awaitsRepair reports whether the next hash led to a repair. A key frame between two hashes may then
@@ -144,7 +174,11 @@ func (r *Replay[S, I]) explain(e *DivergedError) {
 	if err != nil {
 		return
 	}
-	found, _ := r.rules.State.Diff(r.rules.State.Append(nil, r.state), stored, maxDifferences) // both are states
+	ours, theirs, err := r.comparable(r.rules.State.Append(nil, r.state), stored)
+	if err != nil {
+		return
+	}
+	found, _ := r.rules.State.Diff(ours, theirs, maxDifferences) // both are states
 	e.KeyFrame = r.frame
 	for _, d := range found {
 		e.Differences = append(e.Differences, snapshot.Difference(d))

@@ -1,5 +1,5 @@
 // Command framelock is the tool that goes with the library: it runs the server where peers meet,
-// reads replays and desync reports, and checks a game for what would break determinism.
+// reads replays, saves and desync reports, and checks a game for what would break determinism.
 package main
 
 import (
@@ -15,7 +15,7 @@ import (
 type commands struct {
 	Version kong.VersionFlag `help:"Print the version."`
 	Vet     vetCommand       `cmd:"" help:"Check a game for what would break determinism."`
-	Replay  replayCommand    `cmd:"" help:"Read the replays and desync reports of any game."`
+	Replay  replayCommand    `cmd:"" help:"Read the replays, saves and desync reports of any game."`
 	Serve   serveCommand     `cmd:"" help:"Run the server where peers meet, with STUN and TURN."`
 }
 

@@ -17,10 +17,11 @@ type replayCommand struct {
 	Diff   diffCommand   `cmd:"" help:"Find the first difference between two files, or within one report."`
 }
 
-// recording is an open replay or report.
+// recording is an open replay, report or save.
 type recording struct {
 	*record.File
 	name string // fit to print
+	size int64
 }
 
 // withRecording keeps a file open while use runs, and puts its name to any error.
@@ -34,7 +35,7 @@ func withRecording(path string, use func(recording) error) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", printable(path), err)
 	}
-	return use(recording{file, printable(path)})
+	return use(recording{file, printable(path), size})
 }
 
 func (r recording) errorf(format string, args ...any) error {

@@ -15,8 +15,9 @@ import (
 )
 
 type diffCommand struct {
-	A string `arg:"" help:"A replay or a desync report."`
+	A string `arg:"" help:"A replay, a save or a desync report."`
 	B string `arg:"" optional:"" help:"Another. Without it, the two sides of a report are compared."`
+	limitFlag
 }
 
 func (diffCommand) Help() string {
@@ -34,31 +35,45 @@ type trouble struct{ error }
 func (trouble) ExitCode() int { return 2 }
 
 func (c diffCommand) Run(ctx *kong.Context) error {
-	d := comparison{}
-	err := buffered(ctx.Stdout, func(out *bufio.Writer) error {
-		return withRecording(c.A, func(a recording) error {
-			switch {
-			case c.B == "" && a.Desync == nil:
-				return a.errorf("a replay has one side only; name a second file")
-			case c.B == "":
-				d.differ = true
-				return printDesync(out, a)
-			}
-			return withRecording(c.B, func(b recording) error {
-				a.warnIfCut(ctx.Stderr)
-				b.warnIfCut(ctx.Stderr)
-				d = comparison{out: out, a: a, b: b}
-				return d.run()
-			})
+	differ := false
+	err := withRecording(c.A, func(a recording) (err error) {
+		if c.B == "" {
+			differ = true
+			return c.compareSides(ctx, a)
+		}
+		return withRecording(c.B, func(b recording) error {
+			differ, err = c.compareFiles(ctx, a, b)
+			return err
 		})
 	})
 	if err != nil {
 		return trouble{err}
 	}
-	if d.differ {
+	if differ {
 		ctx.Exit(1)
 	}
 	return nil
+}
+
+func (c diffCommand) compareSides(ctx *kong.Context, r recording) error {
+	if r.Desync == nil {
+		return r.errorf("a %v has one side only; name a second file", r.Kind)
+	}
+	return buffered(ctx.Stdout, func(out *bufio.Writer) error { return printDesync(out, r, c.limitFlag) })
+}
+
+func (c diffCommand) compareFiles(ctx *kong.Context, a, b recording) (differ bool, err error) {
+	if err := cmp.Or(c.checkExpansion(a), c.checkExpansion(b)); err != nil {
+		return false, err
+	}
+	a.warnIfCut(ctx.Stderr)
+	b.warnIfCut(ctx.Stderr)
+	d := comparison{a: a, b: b}
+	err = buffered(c.limited(ctx.Stdout, a.size+b.size), func(out *bufio.Writer) error {
+		d.out = out
+		return d.run()
+	})
+	return d.differ, err
 }
 
 // comparison finds the first difference between two files.

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -10,11 +11,13 @@ import (
 
 	"github.com/framelock-go/framelock/internal/record"
 	"github.com/framelock-go/framelock/internal/state/plan"
+	"github.com/framelock-go/framelock/match"
 )
 
 type infoCommand struct {
-	Files   []string `arg:"" name:"file" help:"Replays or desync reports."`
+	Files   []string `arg:"" name:"file" help:"Replays, saves or desync reports."`
 	Layouts bool     `help:"Also print the layouts of the state, the input and the commands."`
+	limitFlag
 }
 
 func (infoCommand) Help() string {
@@ -31,7 +34,7 @@ func (c infoCommand) Run(ctx *kong.Context) error {
 				if i > 0 {
 					fmt.Fprintln(out)
 				}
-				return c.print(out, r)
+				return c.summarize(out, r)
 			})
 		}))
 	}
@@ -42,11 +45,11 @@ func line(out io.Writer, label, format string, args ...any) {
 	fmt.Fprintf(out, "%-9s %s\n", label, fmt.Sprintf(format, args...))
 }
 
-func (c infoCommand) print(out io.Writer, r recording) error {
-	if r.Desync == nil {
+func (c infoCommand) summarize(out io.Writer, r recording) error {
+	if r.Kind == record.ReplayFile {
 		line(out, "file", "%s", r.name)
 	} else {
-		line(out, "file", "%s, a desync report", r.name)
+		line(out, "file", "%s, a %v", r.name, r.Kind)
 	}
 	line(out, "game", "%s, %s, %d frames a second", printable(r.Game), printable(r.Mode), r.TickRate)
 	line(out, "players", "%d", r.Setup.Players)
@@ -58,7 +61,11 @@ func (c infoCommand) print(out io.Writer, r recording) error {
 	if line(out, "seed", "%d", r.Setup.Seed); r.Setup.Settings != "" {
 		line(out, "settings", "%s", printable(r.Setup.Settings))
 	}
-	printFrames(out, r)
+	if r.Kind == record.SaveFile {
+		printSeats(out, r)
+	} else {
+		printFrames(out, r)
+	}
 	if c.Layouts {
 		line(out, "state", "%v", r.State)
 		line(out, "input", "%v", r.Input)
@@ -67,10 +74,23 @@ func (c infoCommand) print(out io.Writer, r recording) error {
 		}
 	}
 	if r.Desync != nil {
-		return printDesync(out, r)
+		return printDesync(out, r, c.limitFlag)
 	}
 	printEnd(out, r)
 	return nil
+}
+
+func printSeats(out io.Writer, r recording) {
+	if len(r.Keys) > 0 {
+		line(out, "frame", "%d", r.First)
+	}
+	for player, peer := range r.Players {
+		if peer == match.OpenSeat {
+			line(out, "seat", "player %d: open", player)
+		} else {
+			line(out, "seat", "player %d: at peer %d", player, peer)
+		}
+	}
 }
 
 func printFrames(out io.Writer, r recording) {
@@ -79,8 +99,12 @@ func printFrames(out io.Writer, r recording) {
 		return
 	}
 	line(out, "frames", "%d to %d, %v", r.First, r.Last, r.Duration)
-	if r.Sent > 0 {
-		line(out, "commands", "%d", r.Sent)
+	var commands int64
+	for _, count := range r.Sent {
+		commands += count
+	}
+	if commands > 0 {
+		line(out, "commands", "%d", commands)
 	}
 	if r.HashEvery > 1 {
 		line(out, "hashes", "every %d frames", r.HashEvery)
@@ -94,10 +118,11 @@ func printFrames(out io.Writer, r recording) {
 }
 
 func printEnd(out io.Writer, r recording) {
-	if len(r.Keys) > 0 {
+	isSave := r.Kind == record.SaveFile
+	if len(r.Keys) > 0 && !isSave {
 		line(out, "states", "at frames %s", listFrames(r.wholeFrames()))
 	}
-	if r.Loaded {
+	if r.Loaded && !isSave {
 		line(out, "start", "from a state that was saved or sent")
 	}
 	line(out, "platform", "%s", printable(r.Platform))
@@ -107,13 +132,13 @@ func printEnd(out io.Writer, r recording) {
 		return
 	case r.Finished:
 		line(out, "end", "the match finished")
-	default:
+	case !isSave:
 		line(out, "end", "the session ended before the match did")
 	}
 	line(out, "hash", "%v", r.Hash)
 }
 
-func printDesync(out io.Writer, r recording) error {
+func printDesync(out io.Writer, r recording, limit limitFlag) error {
 	d := r.Desync
 	if r.Cut {
 		line(out, "end", "the file is cut, so some of the evidence may be missing")
@@ -132,12 +157,19 @@ func printDesync(out io.Writer, r recording) error {
 	for _, peer := range d.Odd {
 		line(out, "odd", "peer %d is the odd one out", peer)
 	}
-	here, there := d.Sides[0], d.Sides[1]
-	if here.State == nil || there.State == nil {
+	if err := limit.checkExpansion(r); err != nil {
+		return err
+	}
+	here, errHere := r.SideState(0)
+	there, errThere := r.SideState(1)
+	if err := cmp.Or(errHere, errThere); err != nil {
+		return r.errorf("%w", err)
+	}
+	if here == nil || there == nil {
 		line(out, "fields", "unknown: the report lacks a side's state")
 		return nil
 	}
-	count, err := printDifferences(out, r.State, here.State, there.State, "here", fmt.Sprintf("at peer %d", there.Peer))
+	count, err := printDifferences(out, r.State, here, there, "here", fmt.Sprintf("at peer %d", d.Sides[1].Peer))
 	if count == 0 && err == nil && !d.InputsDiffer {
 		line(out, "cause", "the states are equal, so Step called Tick.Finish at one peer only")
 	}

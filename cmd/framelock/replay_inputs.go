@@ -17,6 +17,7 @@ type inputsCommand struct {
 	File string `arg:"" help:"A replay or a desync report."`
 	From *int64 `placeholder:"FRAME" help:"The first frame to print."`
 	To   *int64 `placeholder:"FRAME" help:"The last frame to print."`
+	limitFlag
 }
 
 func (inputsCommand) Help() string {
@@ -38,7 +39,7 @@ func (c inputsCommand) Run(ctx *kong.Context) error {
 		case from > to:
 			return r.errorf("--from and --to leave no frame; it has the inputs of frames %d to %d", r.First, r.Last-1)
 		}
-		return buffered(ctx.Stdout, func(out *bufio.Writer) error { return printInputs(out, r, from, to) })
+		return c.print(ctx.Stdout, r, func(out *bufio.Writer) error { return printInputs(out, r, from, to) })
 	})
 }
 
@@ -48,6 +49,7 @@ func printInputs(out *bufio.Writer, r recording, from, to int64) error {
 	r.Input.EachLeaf(make([]byte, r.InputSize()), func(path, _ string) { fmt.Fprint(out, ",", path) })
 	fmt.Fprintln(out, ",arrival,commands")
 
+	columns := columnsOf(r.Input.Root(), 1)
 	inCell := bufio.NewWriter(cellWriter{out})
 	cursor, err := r.cursorAt(from)
 	for frame := from; frame <= to && err == nil; frame++ {
@@ -57,7 +59,9 @@ func printInputs(out *bufio.Writer, r recording, from, to int64) error {
 		for player := range r.Setup.Players {
 			cell := cursor.Row.Cell(player, r.InputSize())
 			fmt.Fprintf(out, "%d,%d,%t", frame, player, cell[0] == 1)
-			r.Input.EachLeaf(cell[1:], func(_, value string) { fmt.Fprint(out, ",", value) })
+			for _, column := range columns {
+				fmt.Fprint(out, ",", column.Type.Format(cell[column.At:]))
+			}
 			for _, items := range itemsOf(&cursor.Row, player) {
 				if fmt.Fprint(out, ","); len(items) > 0 {
 					fmt.Fprint(out, `"`)
@@ -66,10 +70,29 @@ func printInputs(out *bufio.Writer, r recording, from, to int64) error {
 					fmt.Fprint(out, `"`)
 				}
 			}
-			fmt.Fprintln(out)
+			_, failed := fmt.Fprintln(out)
+			err = cmp.Or(err, failed)
 		}
 	}
 	return err
+}
+
+// columnsOf returns the bools and numbers in a value that lies at an offset.
+func columnsOf(t plan.Type, at int) (columns []plan.Field) {
+	switch {
+	case t.Head() == 0:
+	case t.Class() == plan.Struct:
+		for _, field := range t.Fields() {
+			columns = append(columns, columnsOf(field.Type, at+field.At)...)
+		}
+	case t.Class() == plan.Array:
+		for i := range t.Len() {
+			columns = append(columns, columnsOf(t.Elem(), at+i*t.Elem().Head())...)
+		}
+	default:
+		columns = []plan.Field{{At: at, Type: t}}
+	}
+	return columns
 }
 
 // itemsOf returns a player's arrival, and the player's commands.
@@ -97,7 +120,9 @@ func (r recording) writeItems(out *bufio.Writer, items []ledger.Item) {
 			fmt.Fprint(out, ", ")
 		}
 		kind := item.Kind - ledger.Command
-		fmt.Fprintf(out, "{%s: ", plan.QuoteJSON(r.CommandNames[kind]))
+		if _, err := fmt.Fprintf(out, "{%s: ", plan.QuoteJSON(r.CommandNames[kind])); err != nil {
+			return // for Flush to report
+		}
 		r.Commands[kind].WriteJSON(out, item.Body, false)
 		fmt.Fprint(out, "}")
 	}

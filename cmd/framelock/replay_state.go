@@ -10,13 +10,14 @@ import (
 )
 
 type stateCommand struct {
-	File   string `arg:"" help:"A replay or a desync report."`
+	File   string `arg:"" help:"A replay, a save or a desync report."`
 	Frame  *int64 `xor:"which" placeholder:"FRAME" help:"The frame (default: the last one that the file holds whole)."`
 	Theirs bool   `xor:"which" help:"Print the other peer's state, from a desync report."`
+	limitFlag
 }
 
 func (stateCommand) Help() string {
-	return `A replay holds its first and last states whole, every 600th, and that of a desync. ` +
+	return `A replay holds its first and last states whole, a key frame every 600 frames or more, and that of a desync. ` +
 		`The others need the game's code: package replay seeks to them.
 
 Example:
@@ -31,7 +32,7 @@ func (c stateCommand) Run(ctx *kong.Context) error {
 		if err != nil {
 			return err
 		}
-		return buffered(ctx.Stdout, func(out *bufio.Writer) error {
+		return c.print(ctx.Stdout, r, func(out *bufio.Writer) error {
 			r.State.WriteJSON(out, state, true)
 			return out.WriteByte('\n')
 		})
@@ -41,11 +42,9 @@ func (c stateCommand) Run(ctx *kong.Context) error {
 func (c stateCommand) choose(r recording) ([]byte, error) {
 	switch {
 	case c.Theirs && r.Desync == nil:
-		return nil, r.errorf("--theirs is for a desync report, and this is a replay")
-	case c.Theirs && r.Desync.Sides[1].State == nil:
-		return nil, r.errorf("the other peer's state is not in this report")
+		return nil, r.errorf("--theirs is for a desync report, and this is a %v", r.Kind)
 	case c.Theirs:
-		return r.Desync.Sides[1].State, nil
+		return r.theirState()
 	}
 	held := r.wholeFrames()
 	switch {
@@ -59,6 +58,17 @@ func (c stateCommand) choose(r recording) ([]byte, error) {
 	next, _ := slices.BinarySearch(held, *c.Frame)
 	nearest := held[max(0, next-1):min(len(held), next+1)]
 	return nil, r.errorf("frame %d is not a key frame; the nearest: %s", *c.Frame, listFrames(nearest))
+}
+
+func (r recording) theirState() ([]byte, error) {
+	state, err := r.SideState(1)
+	switch {
+	case err != nil:
+		return nil, r.errorf("%w", err)
+	case state == nil:
+		return nil, r.errorf("the other peer's state is not in this report")
+	}
+	return state, nil
 }
 
 // wholeFrames returns the frames whose states the file holds, in order.

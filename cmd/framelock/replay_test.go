@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"encoding/binary"
 	"encoding/csv"
 	"encoding/json"
 	"errors"
@@ -16,15 +17,20 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/framelock-go/framelock/internal/ledger"
+	"github.com/framelock-go/framelock/internal/record"
+	"github.com/framelock-go/framelock/internal/state/plan"
 	"github.com/framelock-go/framelock/internal/testkit/rig"
 	"github.com/framelock-go/framelock/match"
 	"github.com/framelock-go/framelock/p2p/simnet"
 	"github.com/framelock-go/framelock/rollback"
+	"github.com/framelock-go/framelock/snapshot"
 )
 
 const (
 	goldenReplay = "../../replay/testdata/format1.replay"
 	goldenReport = "../../replay/testdata/format1.report"
+	goldenSave   = "../../save/testdata/format1.save"
 )
 
 // runReplay runs "framelock replay" in this process.
@@ -78,7 +84,7 @@ hash      de1978aa56bfbffd40d968a7094913b88d957dc2cc13028cd89618b76abf8323
 
 	stdout, stderr, status := runReplay(t, "info", "--layouts", "replay.go", goldenReport)
 	assert.Equal(t, 1, status)
-	assert.Contains(t, stderr, "replay.go: not a framelock replay or report")
+	assert.Contains(t, stderr, "replay.go: not a framelock replay, report or save")
 	assert.Contains(t, stdout, "input     struct{Push int8; Calls [2]bool}\n")
 	assert.Contains(t, stdout, `here      peer 3, linux/amd64 go1.26.0
 there     peer 200, js/wasm go1.26.0
@@ -86,6 +92,58 @@ desync    frame 400; frame 390 was the last to agree
 odd       peer 3 is the odd one out
   Sheep[1].X is -30 here and -29.5 at peer 200
 `)
+}
+
+func TestReplayCommandsReadASave(t *testing.T) {
+	assert.Equal(t, `file      `+goldenSave+`, a save
+game      orchard/1, lockstep, 30 frames a second
+players   3
+choice    player 0: apples
+choice    player 2: pears
+seed      72623859790382856
+settings  autumn
+frame     1234
+seat      player 0: at peer 7
+seat      player 1: open
+seat      player 2: at peer 200
+platform  linux/amd64 go1.26.0
+hash      89fe27453c6a3d5e826da6470bca539175c434c6a752c6aa46a3008fac60b0d1
+`, replayOutput(t, 0, "info", goldenSave))
+	assert.Contains(t, replayOutput(t, 0, "state", goldenSave), `"Day": 1234`)
+	assert.Contains(t, replayOutput(t, 0, "diff", goldenSave, goldenSave), "frames 1234 to 1234 agree")
+}
+
+// zerosFile records a state and a command of so many zeros, each under a long name.
+func zerosFile(t *testing.T, count, nameSize int) string {
+	layout, err := plan.ParseLayout("[]struct{" + strings.Repeat("N", nameSize) + " uint8}")
+	require.NoError(t, err)
+	zeros := func(count int) []byte {
+		return append(binary.LittleEndian.AppendUint32(nil, uint32(count)), make([]byte, count)...)
+	}
+	var file bytes.Buffer
+	w := record.NewWriter(&file, record.Header{
+		TickRate: 60, Setup: match.Setup{Players: 1},
+		Shape: record.Shape{State: layout, Commands: []plan.Layout{layout}, CommandNames: []string{"C"}},
+	})
+	w.KeyFrame(0, zeros(count))
+	w.Frame(&ledger.Row{Cells: []byte{1}, Items: []ledger.Item{{Kind: ledger.Command, Body: zeros(min(count, 100_000))}}}, snapshot.Hash{}, false)
+	for range 200 {
+		w.KeyFrame(1, zeros(count))
+	}
+	w.End(false, snapshot.Hash{})
+	require.NoError(t, w.Err())
+	return saved(t, file.Bytes())
+}
+
+func TestASmallFileCannotPrintOrExpandWithoutBound(t *testing.T) {
+	long, large := zerosFile(t, 100_000, 2000), zerosFile(t, 1<<20, 1)
+	for _, args := range [][]string{{"state", long}, {"inputs", long}, {"diff", large, large}} {
+		stdout, stderr, status := runReplay(t, args...)
+		assert.Empty(t, stdout, args[0])
+		assert.Contains(t, stderr, "pass --no-limit if you trust", args[0])
+		assert.NotZero(t, status)
+	}
+	assert.Greater(t, len(replayOutput(t, 0, "state", "--no-limit", zerosFile(t, 25_000, 2000))), 50_000_000)
 }
 
 func TestReplayInputsAreCSV(t *testing.T) {

@@ -20,7 +20,7 @@ import (
 )
 
 // It plays at 60 frames a second, in virtual time: a faster match would write fewer blocks.
-func TestTheReplayOfARealMatchIsUnder100KB(t *testing.T) {
+func TestTheReplayOfARealMatchIsUnder80KB(t *testing.T) {
 	text, err := os.ReadFile(need.Data(t, "melee-a.csv"))
 	require.NoError(t, err)
 	pads, err := padfile.Read(bytes.NewReader(text))
@@ -36,7 +36,7 @@ func TestTheReplayOfARealMatchIsUnder100KB(t *testing.T) {
 	}
 	require.NoError(t, session.Close())
 	t.Logf("%d frames in %d bytes", frames, file.Len())
-	assert.Less(t, file.Len(), 100_000)
+	assert.Less(t, file.Len(), 80_000)
 
 	r, err := replay.New(fight.Game, bytes.NewReader(file.Bytes()), int64(file.Len()))
 	require.NoError(t, err)

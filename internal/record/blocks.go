@@ -10,14 +10,6 @@ import (
 	"strings"
 )
 
-// What can be wrong with a file. Package replay documents them.
-var (
-	ErrNotReplay = errors.New("not a framelock replay or report")
-	ErrVersion   = errors.New("another version of the format")
-	ErrDamaged   = errors.New("the file is damaged")
-	ErrCut       = errors.New("the file is cut")
-)
-
 // blocks reads a file's blocks, one at a time, into one buffer.
 type blocks struct {
 	src  io.ReaderAt
@@ -55,30 +47,41 @@ func (b *blocks) take(at int64, n int) ([]byte, error) {
 	return b.buf, nil
 }
 
-// signature checks the start of the file, and reports whether it is a report's.
-func (b *blocks) signature() (report bool, err error) {
+// signature checks the start of the file.
+func (b *blocks) signature() (kind Kind, version uint16, err error) {
 	if b.size <= 0 {
-		return false, fmt.Errorf("%w: it is empty", ErrCut)
+		return 0, 0, fmt.Errorf("%w: it is empty", ErrCut)
 	}
-	start, err := b.take(0, int(min(b.size, int64(signatureSize))))
-	if err != nil {
-		return false, err
+	for kind := range Kind(len(kinds)) {
+		signature := kinds[kind].signature
+		start, err := b.take(0, int(min(b.size, int64(len(signature)+2))))
+		if err != nil {
+			return 0, 0, err
+		}
+		text := string(start[:min(len(start), len(signature))])
+		switch {
+		case text == strings.TrimSuffix(signature, "\n")+"\r":
+			return 0, 0, fmt.Errorf("%w: its line endings were converted; copy it as a binary file", ErrDamaged)
+		case !strings.HasPrefix(signature, text):
+			continue
+		case len(start) < len(signature)+2:
+			return 0, 0, fmt.Errorf("%w inside its signature", ErrCut)
+		}
+		version := binary.LittleEndian.Uint16(start[len(text):])
+		return kind, version, checkVersion(kind, version)
 	}
-	text := string(start[:min(len(start), len(replaySignature))])
-	switch {
-	case text == replaySignature[:len(replaySignature)-1]+"\r" || text == reportSignature[:len(reportSignature)-1]+"\r":
-		return false, fmt.Errorf("%w: its line endings were converted; copy it as a binary file", ErrDamaged)
-	case !strings.HasPrefix(replaySignature, text) && !strings.HasPrefix(reportSignature, text):
-		return false, ErrNotReplay
-	case len(start) < signatureSize:
-		return false, fmt.Errorf("%w inside its signature", ErrCut)
+	return 0, 0, ErrNotReplay
+}
+
+func checkVersion(kind Kind, version uint16) error {
+	newest := kinds[kind].version
+	if version > newest {
+		return fmt.Errorf("%w: the %v has the newer format %d, and this program reads up to format %d; update it", ErrVersion, kind, version, newest)
 	}
-	if version := binary.LittleEndian.Uint16(start[len(text):]); version > Version {
-		return false, fmt.Errorf("%w: the file has the newer format %d, and this program reads format %d; update framelock", ErrVersion, version, Version)
-	} else if version < Version {
-		return false, fmt.Errorf("%w: the file claims format %d, which never existed", ErrVersion, version)
+	if version == 0 {
+		return fmt.Errorf("%w: the %v claims format 0, which never existed", ErrVersion, kind)
 	}
-	return text == reportSignature, nil
+	return nil
 }
 
 // read returns the block that starts at an offset, or ErrCut if it is not whole.
@@ -91,12 +94,8 @@ func (b *blocks) read(at int64) (block, error) {
 	if crc32.ChecksumIEEE(prefix[:9]) != binary.LittleEndian.Uint32(prefix[9:]) {
 		return block{}, b.unsound(at, at+prefixSize)
 	}
-	limit := uint32(MaxBlock)
-	if kind == headerBlock {
-		limit = maxHeader
-	}
-	if length > limit {
-		return block{}, damaged(at, fmt.Sprintf("claims %d bytes, over the limit of %d", length, limit))
+	if length > MaxBlock {
+		return block{}, damaged(at, fmt.Sprintf("claims %d bytes, over the limit of %d", length, MaxBlock))
 	}
 	body, err := b.take(at+prefixSize, int(length))
 	if err != nil {

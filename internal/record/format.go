@@ -1,5 +1,5 @@
-// Package record is the file format of replays and desync reports, which docs/formats.md specifies.
-// It needs no game code: a file carries the layouts of its own bytes.
+// Package record is the file format of replays, desync reports and saves, which docs/formats.md
+// specifies. Reading needs no game code: a file carries the layouts of its own bytes.
 //
 // A file is a signature and then blocks, each with its own checksums. Nothing points forward and
 // nothing is rewritten, so a file that is cut anywhere is good up to its last whole block.
@@ -7,49 +7,61 @@ package record
 
 import (
 	"encoding/binary"
+	"errors"
 	"hash/crc32"
-	"slices"
 
-	"github.com/framelock-go/framelock/internal/ledger/field"
-	"github.com/framelock-go/framelock/internal/state/plan"
-	"github.com/framelock-go/framelock/match"
 	"github.com/framelock-go/framelock/snapshot"
 )
 
-const (
-	// Version is the format that this package writes and reads.
-	Version = 1
-
-	// KeyInterval is the most frames between two key frames, and so the most steps in a seek.
-	KeyInterval = 600
-
-	// MaxBlock is the longest body of a block: room for a state of match.MaxState without zeros.
-	MaxBlock = match.MaxState + match.MaxState/4
-
-	// maxHeader is the longest body of a header, whose layouts take far more memory than text.
-	maxHeader = 2 << 20
-
-	// maxItems is the most items in one frame: twice what the engine lets a full match send.
-	maxItems = 1 << 16
+// What can be wrong with a file. Packages replay and save document them.
+var (
+	ErrNotReplay = errors.New("not a framelock replay, report or save")
+	ErrNotSave   = errors.New("not a framelock save")
+	ErrVersion   = errors.New("another version of the format")
+	ErrDamaged   = errors.New("the file is damaged")
+	ErrCut       = errors.New("the file is cut")
+	ErrGame      = errors.New("another game")
+	ErrLayout    = errors.New("another layout")
 )
 
-// Each signature is followed by the version, in two bytes.
+// Kind is what a file is for.
+type Kind int
+
+// The kinds of file.
 const (
-	replaySignature = "framelock replay\n"
-	reportSignature = "framelock report\n"
-	signatureSize   = len(replaySignature) + 2
+	ReplayFile Kind = iota
+	ReportFile
+	SaveFile
 )
 
-// The kinds of block.
+// kinds has each kind's signature, and the newest version of its format, which follows in two bytes.
+var kinds = [...]struct {
+	name, signature string
+	version         uint16
+}{
+	ReplayFile: {"replay", "framelock replay\n", 2},
+	ReportFile: {"desync report", "framelock report\n", 2},
+	SaveFile:   {"save", "framelock save\n", 1},
+}
+
+func (k Kind) String() string { return kinds[k].name }
+
+// The kinds of block. A reader passes over one whose kind is a small letter that it does not know, so
+// a later release can add those without a new version.
 const (
-	headerBlock = 'H'
-	keyBlock    = 'K'
-	framesBlock = 'F'
-	repairBlock = 'R'
-	desyncBlock = 'D'
-	sideBlock   = 'S'
-	endBlock    = 'E'
+	headerBlock  = 'H'
+	keyBlock     = 'K'
+	markBlock    = 'M' // the place of a key frame whose block comes later
+	framesBlock  = 'F'
+	packedBlock  = 'Z' // frames, compressed
+	repairBlock  = 'R'
+	desyncBlock  = 'D'
+	sideBlock    = 'S'
+	playersBlock = 'P'
+	endBlock     = 'E'
 )
+
+func isOptional(kind byte) bool { return 'a' <= kind && kind <= 'z' }
 
 // A block's prefix is its kind, its body's length, its body's checksum, and a checksum of those
 // three. Without the last, a damaged length would pass for a cut.
@@ -62,11 +74,17 @@ const (
 	hasHash
 )
 
-// ShortHash returns the part of a state's hash that a replay keeps for each frame.
-func ShortHash(hash snapshot.Hash) uint32 { return binary.LittleEndian.Uint32(hash[:]) }
+// shortHashSize is how much of each frame's hash a replay keeps. It is most of a frame's bytes, and
+// cannot be compressed. Three miss one difference in 16 million, and then only until the next frame.
+const shortHashSize = 3
 
-func appendSignature(dst []byte, signature string) []byte {
-	return binary.LittleEndian.AppendUint16(append(dst, signature...), Version)
+// ShortHash returns the part of a state's hash that a replay keeps for each frame.
+func ShortHash(hash snapshot.Hash) uint32 {
+	return uint32(hash[0]) | uint32(hash[1])<<8 | uint32(hash[2])<<16
+}
+
+func appendSignature(dst []byte, kind Kind) []byte {
+	return binary.LittleEndian.AppendUint16(append(dst, kinds[kind].signature...), kinds[kind].version)
 }
 
 // seal fills in the prefix of a block whose kind and body are in place.
@@ -75,28 +93,4 @@ func seal(block []byte) {
 	binary.LittleEndian.PutUint32(block[1:], uint32(len(body)))
 	binary.LittleEndian.PutUint32(block[5:], crc32.ChecksumIEEE(body))
 	binary.LittleEndian.PutUint32(block[9:], crc32.ChecksumIEEE(block[:9]))
-}
-
-// appendState leaves out the zeros, which are most of a state with pools or fixed-point numbers.
-// A real compressor would cost the game a frame at each key frame.
-func appendState(dst, state []byte) []byte {
-	return field.AppendSparse(field.AppendCount(dst, len(state)), state)
-}
-
-// readState expands what appendState wrote, and holds it against its layout.
-func readState(r *field.Reader, layout plan.Layout, dst []byte) []byte {
-	size := r.Int(match.MaxState)
-	state := slices.Grow(dst[:0], size+1)[:size] // not nil, even for a state of no bytes
-	if r.Sparse(state); r.OK() && layout.Check(state) != nil {
-		r.Fail()
-	}
-	return state
-}
-
-// appendOptionalState tells nil from a state of no bytes.
-func appendOptionalState(dst, state []byte) []byte {
-	if dst = field.AppendBool(dst, state != nil); state == nil {
-		return dst
-	}
-	return appendState(dst, state)
 }

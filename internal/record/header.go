@@ -2,6 +2,7 @@ package record
 
 import (
 	"encoding/binary"
+	"fmt"
 	"runtime"
 	"runtime/debug"
 	"strings"
@@ -18,9 +19,31 @@ type Header struct {
 	Platform            string // of the writer; if empty, it is written as [Platform] gives it
 	Setup               match.Setup
 	TickRate, HashEvery int
-	Loaded              bool // the first state was saved or sent, and need not be what Init leaves
+	Loaded              bool   // the first state was saved or sent, and need not be what Init leaves
+	Floats              string // how the writer computes with floats; empty if the game has none
 
 	Shape
+}
+
+// Check returns an error if a reader would refuse a file with this header.
+func (h *Header) Check() error {
+	if size := len(h.Setup.Settings); size > match.MaxSettings {
+		return fmt.Errorf("the settings are %d bytes, over a file's limit of %d", size, match.MaxSettings)
+	}
+	bare := *h
+	bare.Setup.Settings, bare.Setup.Choices = "", nil
+	if size := len(bare.append(nil)); size > maxHeader {
+		return fmt.Errorf("the game's name and the layouts of its types are %d bytes, over a file's limit of %d", size, maxHeader)
+	}
+	for _, layout := range append([]plan.Layout{h.State, h.Input}, h.Commands...) {
+		if _, err := plan.ParseLayout(layout.String()); err != nil {
+			return fmt.Errorf("a type of the game nests too deeply for a file: %.80s", layout)
+		}
+	}
+	if size, fixed := h.State.FixedSize(); fixed && size > stateLimit(h.State) {
+		return fmt.Errorf("the state is %d bytes, over a file's limit of %d", size, stateLimit(h.State))
+	}
+	return nil
 }
 
 func (h *Header) append(dst []byte) []byte {
@@ -43,21 +66,26 @@ func (h *Header) append(dst []byte) []byte {
 	for i, layout := range h.Commands {
 		dst = field.AppendBytes(field.AppendBytes(dst, h.CommandNames[i]), layout.String())
 	}
-	return dst
+	return field.AppendBytes(dst, h.Floats)
 }
 
-func (h *Header) read(r *field.Reader) {
-	for _, text := range []*string{&h.Game, &h.Mode, &h.Platform, &h.Setup.Settings} {
-		*text = r.Text(maxHeader)
-	}
+func (h *Header) read(r *field.Reader, format1 bool) {
+	h.Game, h.Mode, h.Platform = r.Text(maxHeader), r.Text(maxHeader), r.Text(maxHeader)
+	h.Setup.Settings = r.Text(match.MaxSettings)
 	h.Setup.Seed, h.Loaded = r.Uint64(), r.Bool()
-	h.TickRate, h.HashEvery, h.Setup.Players = r.Int(match.MaxTickRate), r.Int(KeyInterval), r.Int(match.MaxPlayers)
+	h.TickRate, h.HashEvery, h.Setup.Players = r.Int(match.MaxTickRate), r.Int(maxHashEvery), r.Int(match.MaxPlayers)
 	for range r.Int(h.Setup.Players) {
 		h.Setup.Choices = append(h.Setup.Choices, r.Text(match.MaxChoice))
+	}
+	if r.Len() > maxHeader {
+		r.Fail()
 	}
 	h.State, h.Input = readLayout(r), readLayout(r)
 	for n := r.Int(maxHeader); n > 0 && r.OK(); n-- {
 		h.CommandNames, h.Commands = append(h.CommandNames, r.Text(maxHeader)), append(h.Commands, readLayout(r))
+	}
+	if !format1 {
+		h.Floats = r.Text(maxHeader)
 	}
 	if size, fixed := h.Input.FixedSize(); !fixed || size > match.MaxInput || min(h.TickRate, h.HashEvery, h.Setup.Players) == 0 {
 		r.Fail()

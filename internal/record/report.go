@@ -37,26 +37,25 @@ type Side struct {
 	State    []byte // at the report's frame; nil if it never came
 }
 
-// Append appends the report's file. A state over match.MaxState is left out.
+// Append appends the report's file. A state that is over the limit is left out.
 func (r Report) Append(dst []byte) []byte {
 	out := bytes.NewBuffer(dst)
 	r.Loaded = r.Loaded || r.FirstRow > 0
-	w := newWriter(out, reportSignature, &r.Header)
+	w := newWriter(out, ReportFile, &r.Header)
+	w.keys.begun = true // a match may be running, so there is no time to compress a large state
 	w.begin(desyncBlock)
 	w.buf = field.AppendBool(field.AppendCount(field.AppendCount(w.buf, r.Frame), r.LastAgreed+1), r.InputsDiffer)
-	w.buf = field.AppendCount(w.buf, len(r.Odd))
-	for _, peer := range r.Odd {
-		w.buf = appendPeer(w.buf, peer)
-	}
+	w.buf = appendPeers(w.buf, r.Odd)
 	var ours snapshot.Hash
 	for i, side := range r.Sides {
 		if i == 0 && side.State != nil {
 			ours = digest.Sum(side.State)
 		}
 		w.begin(sideBlock)
-		w.buf = appendOptionalState(field.AppendBytes(appendPeer(w.buf, side.Peer), side.Platform), storable(side.State))
+		w.buf = field.AppendBytes(appendPeer(w.buf, side.Peer), side.Platform)
+		w.appendOptionalState(w.storable(side.State))
 	}
-	if storable(r.Before) != nil {
+	if w.storable(r.Before) != nil {
 		w.KeyFrame(r.FirstRow, r.Before)
 		for i := range r.Rows {
 			w.Frame(&r.Rows[i], snapshot.Hash{}, false)
@@ -67,8 +66,8 @@ func (r Report) Append(dst []byte) []byte {
 	return out.Bytes()
 }
 
-func storable(state []byte) []byte {
-	if len(state) > match.MaxState {
+func (w *Writer) storable(state []byte) []byte {
+	if len(state) > w.stateLimit {
 		return nil
 	}
 	return state

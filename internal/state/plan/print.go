@@ -63,9 +63,13 @@ type printer struct {
 	out      *bufio.Writer
 	tail     tail
 	indented bool
+	failed   bool
 }
 
-func (p *printer) write(text string) { _, _ = p.out.WriteString(text) }
+func (p *printer) write(text string) {
+	_, err := p.out.WriteString(text)
+	p.failed = err != nil
+}
 
 func (p *printer) value(n *node, head []byte, depth int) {
 	switch n.kind {
@@ -107,7 +111,7 @@ func (p *printer) list(opening, closing string, count int, spread bool, depth in
 	newLine := func(depth int) { p.write("\n" + strings.Repeat("  ", min(depth, deepest))) }
 	spread = spread && p.indented && count > 0
 	p.write(opening)
-	for i := range count {
+	for i := 0; i < count && !p.failed; i++ {
 		if i > 0 {
 			p.write(",")
 		}

@@ -20,7 +20,7 @@ var layers = [][]string{
 	{"internal/testkit"},
 	{"lockstep"},
 	{"rollback"},
-	{"replay"},
+	{"replay", "save"},
 	{"internal/engine"},
 	roles,
 	{"internal/engine/role"},
@@ -122,7 +122,7 @@ func linked(t *testing.T, folders ...string) (foreign []string) {
 }
 
 func TestAGameOnItsOwnTransportLinksOnlyBLAKE3(t *testing.T) {
-	foreign := linked(t, "lockstep", "rollback", "replay", "match", "snapshot", "smooth", "fixedpoint", "fixedpoint/pool", "p2p/simnet")
+	foreign := linked(t, "lockstep", "rollback", "replay", "save", "match", "snapshot", "smooth", "fixedpoint", "fixedpoint/pool", "p2p/simnet")
 	assert.Contains(t, foreign, "lukechampine.com/blake3")
 	for _, path := range foreign {
 		assert.Regexp(t, `^lukechampine.com/blake3|^github.com/klauspost/cpuid`, path) // BLAKE3 asks cpuid for its vector path
