@@ -116,10 +116,21 @@ func describeType(o *types.TypeName) (lines []string) {
 	default:
 		lines = append(lines, "type "+name+" "+spell(u))
 	}
-	if types.Comparable(o.Type()) && !types.IsInterface(o.Type()) && types.NewMethodSet(types.NewPointer(o.Type())).Len() == types.NewMethodSet(o.Type()).Len() {
+	if types.Comparable(o.Type()) && !types.IsInterface(o.Type()) && usedByValue(o) {
 		lines = append(lines, "type "+o.Name()+" is comparable")
 	}
 	return append(lines, methods(o)...)
+}
+
+// usedByValue reports whether a type's methods, those that decode into it aside, take it by value.
+func usedByValue(o *types.TypeName) bool {
+	byValue := types.NewMethodSet(o.Type())
+	for method := range types.NewMethodSet(types.NewPointer(o.Type())).Methods() {
+		if f := method.Obj(); byValue.Lookup(f.Pkg(), f.Name()) == nil && !strings.HasPrefix(f.Name(), "Unmarshal") {
+			return false
+		}
+	}
+	return true
 }
 
 func methods(o *types.TypeName) (lines []string) {
