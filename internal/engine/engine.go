@@ -22,6 +22,7 @@ type engine struct {
 
 	decoder   wire.Decoder
 	heartbeat link.Heartbeat
+	trace     func(from match.Peer, message wire.Message) // if set, it is told of each message taken
 
 	endingSince time.Duration // every player has been known to hold the last state since
 }

@@ -1,6 +1,9 @@
 package engine
 
-import "github.com/framelock-go/framelock/internal/network/wire"
+import (
+	"github.com/framelock-go/framelock/internal/network/wire"
+	"github.com/framelock-go/framelock/match"
+)
 
 // Forge makes a session send a message of a test's choosing on each of its links, as a peer with
 // changed code could.
@@ -30,4 +33,9 @@ func (s *Session[S, I]) HideHashes() {
 		r.Hashes.Round++
 		r.Hashes.Matched = 1 << 40
 	}
+}
+
+// Trace has a function told of each message that the session takes.
+func (s *Session[S, I]) Trace(trace func(from match.Peer, message wire.Message)) {
+	s.engine.trace = trace
 }

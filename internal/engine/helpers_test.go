@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/framelock-go/framelock/internal/network/wire"
 	"github.com/framelock-go/framelock/internal/testkit/rig"
 	"github.com/framelock-go/framelock/match"
 	"github.com/framelock-go/framelock/p2p/simnet"
@@ -22,6 +23,7 @@ type forger interface {
 	Impersonate(player int)
 	Withhold()
 	HideHashes()
+	Trace(func(from match.Peer, message wire.Message))
 }
 
 func inBothModes(t *testing.T, test func(t *testing.T, mode rig.Mode)) {

@@ -67,9 +67,17 @@ func (e *engine) drain(r *peers.Remote, stream *link.Stream, most int, take func
 	}
 }
 
-// takeUrgent gives a message to the part whose business it is.
 func (e *engine) takeUrgent(r *peers.Remote, kind wire.Kind, payload []byte) link.Outcome {
 	message := e.decoder.Decode(kind, payload)
+	outcome := e.dispatch(r, message)
+	if e.trace != nil && outcome == link.Taken {
+		e.trace(r.Peer, message)
+	}
+	return outcome
+}
+
+// dispatch gives a message to the part whose business it is.
+func (e *engine) dispatch(r *peers.Remote, message wire.Message) link.Outcome {
 	if terms, ok := message.(*wire.Terms); ok {
 		r.TakeTerms(terms)
 		return link.Taken
