@@ -3,7 +3,6 @@ package simulator
 import (
 	"bytes"
 	"fmt"
-	"hash"
 	"log/slog"
 	"slices"
 	"strings"
@@ -34,7 +33,6 @@ type scenario struct {
 	abandoned bool
 	healedAt  int64 // the newest frame when the faults ended
 	done      []string
-	pin       hash.Hash
 }
 
 // machine is what the scenario knows of one session.
@@ -51,9 +49,9 @@ func (s *scenario) upTo(d time.Duration) time.Duration { return time.Duration(s.
 
 func pick[T any](s *scenario, from ...T) T { return from[s.Rand.IntN(len(from))] }
 
-func newScenario(t rig.T, seed uint64, log func(string, ...any), pin hash.Hash) *scenario {
+func newScenario(t rig.T, seed uint64, log func(string, ...any)) *scenario {
 	s := &scenario{Match: rig.New(t, seed, rig.Modes[seed%2], 0, simnet.Faults{}), machines: map[*rig.Peer]*machine{}}
-	s.Log, s.pin = log, pin
+	s.Log = log
 	s.star = s.chance(0.35) && *shape != "mesh" || *shape == "star"
 	peers := pick(s, 2, 2, 2, 3, 3, 3, 3, 4, 4, 5, 2+s.Rand.IntN(7))
 	if s.chance(0.005) {
@@ -125,9 +123,6 @@ func (s *scenario) equip(p *rig.Peer) {
 	}
 	if s.Log != nil {
 		p.Config.Logger = slog.New(slog.NewTextHandler(linkLog{s}, nil))
-	}
-	if s.pin != nil {
-		pinPeer(p, s.pin)
 	}
 	p.Sleep(s.upTo(300 * ms))
 }

@@ -38,7 +38,7 @@ func runSeed(seed uint64, log func(string, ...any), tally *tally) (failure strin
 			failure = fmt.Sprintf("seed %d: panic: %v\n%s", seed, cause, debug.Stack())
 		}
 	}()
-	newScenario(v, seed, log, nil).run(tally)
+	newScenario(v, seed, log).run(tally)
 	return ""
 }
 
