@@ -21,6 +21,14 @@ type Config struct {
 	Repair    Repair        // the zero value ends the match on a desync
 	HoldSeats time.Duration // how long a leaver's token can take its seats back; 0 means never
 
+	// Resume, if set, is a file from Session.Save. The match starts at its frame and from its state, after
+	// an Init with its set-up. Its seed, settings, choices and tick rate take the place of Config's, at
+	// every peer. Players has its number of seats, each for any peer or left open.
+	//
+	// One player or authority that has it is enough: the others are sent it. Those that have one must
+	// have the same. A watcher's is not used, nor that of a peer that finds the match running.
+	Resume []byte
+
 	// StartState, if set, is state 0 in place of what Init leaves: bytes from snapshot's Codec.Append.
 	// In a mesh it is equal at every player. Under an authority only the authority's counts.
 	StartState []byte
@@ -33,6 +41,14 @@ type Config struct {
 	Record       io.Writer      // optional: the match as a replay. Update calls it, so it must not block
 	Logger       *slog.Logger   // optional
 	Rand         io.Reader      // the source of nonces; nil means crypto/rand. A seeded one makes a test repeat
+
+	// KeyFrameEvery is the frames between two whole states in Record. Fewer make seeking quicker and the
+	// file larger. 0 means 600, or as many more as keep the states within 15 MB an hour.
+	KeyFrameEvery int
+
+	// KeepLast is how much of the past this peer keeps for Session.Clip, the kill-cam and rewinding: at
+	// most 10 minutes. It costs the inputs of that time, and up to five copies of the state.
+	KeepLast time.Duration
 
 	// Join lets this peer enter the match if it is already running. It asks for the seats that
 	// Players gives it: ones that were left open, or its old ones, which need their Token.

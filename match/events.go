@@ -102,7 +102,8 @@ func (e Overruled) String() string {
 	return fmt.Sprintf("frame %d: player %d's %s was %s: %s", e.Frame, e.Player, what, how, e.Reason)
 }
 
-// Receiving is the progress of a state on its way to a peer that joins a running match.
+// Receiving is the progress of a state on its way to a peer that joins a running match, or of a
+// save on its way to one that lacks it.
 type Receiving struct {
 	From         Peer
 	Bytes, Total int

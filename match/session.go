@@ -1,6 +1,9 @@
 package match
 
-import "time"
+import (
+	"io"
+	"time"
+)
 
 // Session is one peer's side of one match. It is for one goroutine at a time. It is implemented by
 // this module only, and may gain methods.
@@ -8,7 +11,7 @@ type Session[S, I any] interface {
 	// Update does the work that is due at now, at whatever rate it is called. Called at TickRate,
 	// with a game loop's usual jitter, it steps one frame a call; after a hitch it catches up in
 	// bounded bites. It calls read zero or more times: once for each local player and frame,
-	// without gap or repeat, as late as it can, from frame 0 (or from where it joined a running
+	// without gap or repeat, as late as it can, from frame 0 (or from where it resumed or joined a
 	// match). read may call State and Send. It may be nil at a peer with no players, or if I is
 	// struct{}. The events are valid until the next call. An error is final, and later calls return
 	// it again, and events may come with it. now is from one steady clock, real or virtual; if it
@@ -54,6 +57,19 @@ type Session[S, I any] interface {
 
 	// Extend makes every peer wait for this one for at least wait from now, whatever the timeout.
 	Extend(peer Peer, wait time.Duration) error
+
+	// Setup returns what Game.Init was given, which in a resumed match is the save's. Before Started it
+	// is zero.
+	Setup() Setup
+
+	// Save writes the confirmed state as a file for Config.Resume, with one call of Write. It works at
+	// any time after Started, also once the match has finished, failed or been closed. Commands that
+	// have no confirmed frame yet are not in it. Package save puts it on disk safely.
+	Save(w io.Writer) error
+
+	// Clip writes a replay that ends at the confirmed state and covers at least the last given time, or
+	// all that Config.KeepLast has kept. It works whenever Save does. replay.Recent plays one at once.
+	Clip(w io.Writer, last time.Duration) error
 
 	// Stats returns the figures of the match so far.
 	Stats() Stats

@@ -82,3 +82,10 @@ func TestLargeSettingsAreRecorded(t *testing.T) {
 	require.NoError(t, r.Verify())
 	assert.Len(t, r.Info().Setup.Settings, len(settings))
 }
+
+func TestASettingSpacesKeyFramesWhateverTheirSize(t *testing.T) {
+	game := rig.Rules{Frames: 10, Terrain: 200 << 10}.Game()
+	file, _ := recorded(t, game, match.Config{KeyFrameEvery: 3})
+	assert.Equal(t, []int64{0, 3, 6, 9, 10}, keyFramesOf(t, file))
+	require.NoError(t, opened(t, game, file).Verify())
+}

@@ -3,6 +3,7 @@
 package rollback
 
 import (
+	"io"
 	"time"
 
 	"github.com/framelock-go/framelock/match"
@@ -11,7 +12,7 @@ import (
 // Update does the work that is due at now, at whatever rate it is called. Called at TickRate,
 // with a game loop's usual jitter, it steps one frame a call; after a hitch it catches up in
 // bounded bites. It calls read zero or more times: once for each local player and frame,
-// without gap or repeat, as late as it can, from frame 0 (or from where it joined a running
+// without gap or repeat, as late as it can, from frame 0 (or from where it resumed or joined a
 // match). read may call State and Send. It may be nil at a peer with no players, or if I is
 // struct{}. The events are valid until the next call. An error is final, and later calls return
 // it again, and events may come with it. now is from one steady clock, real or virtual; if it
@@ -78,6 +79,25 @@ func (s Session[S, I]) Drop(peer match.Peer) error {
 // Extend makes every peer wait for this one for at least wait from now, whatever the timeout.
 func (s Session[S, I]) Extend(peer match.Peer, wait time.Duration) error {
 	return s.session.Extend(peer, wait)
+}
+
+// Setup returns what Game.Init was given, which in a resumed match is the save's. Before Started it
+// is zero.
+func (s Session[S, I]) Setup() match.Setup {
+	return s.session.Setup()
+}
+
+// Save writes the confirmed state as a file for Config.Resume, with one call of Write. It works at
+// any time after Started, also once the match has finished, failed or been closed. Commands that
+// have no confirmed frame yet are not in it. Package save puts it on disk safely.
+func (s Session[S, I]) Save(w io.Writer) error {
+	return s.session.Save(w)
+}
+
+// Clip writes a replay that ends at the confirmed state and covers at least the last given time, or
+// all that Config.KeepLast has kept. It works whenever Save does. replay.Recent plays one at once.
+func (s Session[S, I]) Clip(w io.Writer, last time.Duration) error {
+	return s.session.Clip(w, last)
 }
 
 // Stats returns the figures of the match so far.

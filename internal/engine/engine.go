@@ -57,6 +57,7 @@ func (e *engine) update(gap time.Duration) {
 		successor := e.role.Update()
 		if !started && e.Ledger.Started() {
 			e.Recorder.Begin()
+			e.Saves.Release()
 		}
 		if successor != nil {
 			e.install(successor)

@@ -88,6 +88,9 @@ func (e *engine) dispatch(r *peers.Remote, message wire.Message) link.Outcome {
 	switch m := message.(type) {
 	case *wire.FeedRequest:
 		return e.Feed.TakeRequest(r, m)
+	case *wire.SaveRequest:
+		e.Saves.Take(r, m)
+		return link.Taken
 	case *wire.Loaded:
 		e.Feed.TakeLoaded(r)
 		return link.Taken

@@ -12,6 +12,7 @@ import (
 	"github.com/framelock-go/framelock/internal/engine/feed"
 	"github.com/framelock-go/framelock/internal/engine/game"
 	"github.com/framelock-go/framelock/internal/engine/pace"
+	"github.com/framelock-go/framelock/internal/engine/recent"
 	"github.com/framelock-go/framelock/internal/engine/role"
 	"github.com/framelock-go/framelock/internal/engine/setup"
 	"github.com/framelock-go/framelock/internal/ledger"
@@ -26,6 +27,7 @@ type Session[S, I any] struct {
 	engine   *engine
 	rules    *stepper.Rules[S, I]
 	timeline *timeline.Timeline[S, I]
+	past     recent.Past
 	calledAt time.Time
 	called   bool
 	updating bool
@@ -42,13 +44,17 @@ func New[S, I any](rules *stepper.Rules[S, I], config match.Config, mode pace.Po
 	if checked.StartState != nil && !rules.State.Valid(checked.StartState) {
 		return nil, errors.New("match: Config.StartState is not a state of this game; make it with snapshot's Codec.Append")
 	}
-	out := announce.New(checked.Logger, checked.Self)
-	states := timeline.New(rules, inspector, out.Emit)
-	parts, err := role.NewParts(checked, states, game.NewSchema(rules, mode.Name()), mode, out)
+	brought, err := prepareFiles(rules, checked)
 	if err != nil {
 		return nil, err
 	}
-	return &Session[S, I]{engine: newEngine(parts), rules: rules, timeline: states}, nil
+	out := announce.New(checked.Logger, checked.Self)
+	states := timeline.New(rules, inspector, out.Emit)
+	parts, err := role.NewParts(checked, states, game.NewSchema(rules, mode.Name()), mode, out, brought)
+	if err != nil {
+		return nil, err
+	}
+	return &Session[S, I]{engine: newEngine(parts), rules: rules, timeline: states, past: recent.Past{Keep: checked.KeepLast}}, nil
 }
 
 // Update does the work that is due at now.
@@ -74,6 +80,9 @@ func (s *Session[S, I]) Update(now time.Time, read func(player int, frame int64)
 		events, err = out.Events(), out.Err()
 	}()
 	s.engine.update(s.elapsed(now))
+	if s.engine.Ledger.Started() {
+		s.past.Update(s.engine.Ledger, s.timeline)
+	}
 	return nil, nil
 }
 
@@ -130,7 +139,7 @@ func (s *Session[S, I]) Confirmed() (frame int64, state *S) {
 // Previous returns the state before the newest, and the part of a frame that has passed.
 func (s *Session[S, I]) Previous() (state *S, fraction float64) {
 	fraction = 1
-	if e := s.engine; e.Ledger.Started() && !e.Pace.Stalled && !e.Ledger.Finished() && e.Out.Err() == nil {
+	if e := s.engine; e.Ledger.Started() && !e.Pace.Stalled && !e.Pace.Held && !e.Ledger.Finished() && e.Out.Err() == nil {
 		fraction = e.Pace.Clock.Fraction()
 	}
 	return s.timeline.Previous(), fraction

@@ -108,10 +108,13 @@ func (ls *Lanes) place(row *Row, lane *Lane, frame int64) {
 	}
 }
 
-// AppendArrivals announces a late member's players, if this is their first frame.
+// AppendArrivals announces a member's players that were absent before, if this is their first frame.
 func AppendArrivals(items []Item, m *Member, frame int64) []Item {
-	if frame == m.From && m.Late() {
-		for i, seat := range m.Seats {
+	if frame != m.From {
+		return items
+	}
+	for i, seat := range m.Seats {
+		if m.arrives(seat) {
 			items = append(items, Item{Kind: Arrival, Player: seat, Body: []byte(m.Choices[i])})
 		}
 	}

@@ -19,6 +19,11 @@ type Ledger struct {
 	Lanes  Lanes
 	Own    Own
 
+	// First is the frame at which the match began: 0, or a save's. Only its founders know the latter.
+	First int64
+	// Resumed is set if Setup came from a save, and not from Config.
+	Resumed bool
+
 	self      match.Peer
 	authority match.Authority
 

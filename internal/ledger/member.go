@@ -4,6 +4,7 @@ import (
 	"crypto/ed25519"
 	"encoding/binary"
 	"math"
+	"slices"
 
 	"github.com/framelock-go/framelock/internal/ledger/field"
 	"github.com/framelock-go/framelock/match"
@@ -58,10 +59,17 @@ type Member struct {
 	Admitted int64 // the row that let it in; -1 for those who started the match
 	From     int64 // its players' first frame
 	LeftAt   int64 // the first frame that they are absent from again
+
+	// Newcomers are those of a founder's seats that were vacant in the save that the match began with.
+	// They arrive on its first frame. Only those who make that row know them.
+	Newcomers []int
 }
 
 // Present reports whether the member's players take part in a frame.
 func (m *Member) Present(frame int64) bool { return m.From <= frame && frame < m.LeftAt }
+
+// arrives reports whether one of the member's players was absent before its first frame.
+func (m *Member) arrives(seat int) bool { return m.Late() || slices.Contains(m.Newcomers, seat) }
 
 // Late reports whether the member joined a running match.
 func (m *Member) Late() bool { return m.Admitted >= 0 }

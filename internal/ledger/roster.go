@@ -36,6 +36,28 @@ func NewRoster(players, tickRate int, founders []*Member) *Roster {
 	return &Roster{members: founders, players: players, nextID: len(founders), rates: []rate{{-1, tickRate}}}
 }
 
+// ResumeAt makes a new roster begin at a save's frame, before which some seats were vacant.
+func (ro *Roster) ResumeAt(frame int64, vacant []bool) {
+	for _, m := range ro.members {
+		m.From = frame
+		m.Newcomers = slices.DeleteFunc(slices.Clone(m.Seats), func(seat int) bool { return !vacant[seat] })
+	}
+}
+
+// Seated returns the peer of each player that had taken part when a state was reached, and OpenSeat for
+// the others.
+func (ro *Roster) Seated(frame int64) []match.Peer {
+	players := slices.Repeat([]match.Peer{match.OpenSeat}, ro.players)
+	for _, m := range ro.members {
+		for _, seat := range m.Seats {
+			if m.Present(frame-1) || m.From == frame && !m.arrives(seat) {
+				players[seat] = m.Peer
+			}
+		}
+	}
+	return players
+}
+
 // Members returns the members by ID, some who have left among them.
 func (ro *Roster) Members() []*Member { return ro.members }
 

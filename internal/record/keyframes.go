@@ -60,7 +60,7 @@ func (w *Writer) KeyFrame(frame int64, state []byte) {
 	}
 	if first || !asked || len(state) <= keySlice {
 		w.beginKeyFrame()
-		w.appendState(state, first)
+		w.appendState(state, first && !w.Hurried)
 		w.endKeyFrame()
 		return
 	}

@@ -42,7 +42,7 @@ func (r Report) Append(dst []byte) []byte {
 	out := bytes.NewBuffer(dst)
 	r.Loaded = r.Loaded || r.FirstRow > 0
 	w := newWriter(out, ReportFile, &r.Header)
-	w.keys.begun = true // a match may be running, so there is no time to compress a large state
+	w.Hurried = true
 	w.begin(desyncBlock)
 	w.buf = field.AppendBool(field.AppendCount(field.AppendCount(w.buf, r.Frame), r.LastAgreed+1), r.InputsDiffer)
 	w.buf = appendPeers(w.buf, r.Odd)

@@ -28,6 +28,8 @@ const (
 type Writer struct {
 	// KeyFrameEvery, if positive, is the frames between two key frames, whatever their size.
 	KeyFrameEvery int
+	// Hurried says that a match is running already, so there is no time to compress a large first state.
+	Hurried bool
 
 	out        io.Writer
 	err        error

@@ -70,6 +70,9 @@ func (a *Announcer) Finish(event match.Finished) {
 	a.Emit(event)
 }
 
+// Reopen undoes Finish, for a local match that goes back in time.
+func (a *Announcer) Reopen() { a.finished = false }
+
 // Finished reports whether Finish was called.
 func (a *Announcer) Finished() bool { return a.finished }
 

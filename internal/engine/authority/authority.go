@@ -155,8 +155,8 @@ func (a *Authority) Update() role.Successor {
 		a.dropIfOverdue(c)
 	}
 	if p.Paused && !anyLoading {
-		// The clock starts short of frame 0, so that everyone's first input is in time.
-		p.Paused, p.Due = false, -int64(min(lead, match.MaxDelay))
+		// The clock starts short of the first frame, so that everyone's first input is in time.
+		p.Paused, p.Due = false, a.Ledger.First-int64(min(lead, match.MaxDelay))
 	}
 	return nil
 }

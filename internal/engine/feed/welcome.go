@@ -47,20 +47,25 @@ func (f *Feed) begin(g *guest) *wire.Welcome {
 	expected := g.Needed() || slices.Contains(f.config.Watchers, g.Peer)
 	var state []byte
 	switch {
-	case l.Oldest() == 0 && (expected || frame <= 0):
+	case l.Oldest() == l.First && (expected || frame <= l.First):
 		// Those who were expected see the match from its beginning, while that is still held.
-		frame, state = 0, f.runner.FirstState
+		frame, state = l.First, f.runner.FirstState
 	case frame < f.runner.Game.Oldest():
 		return nil // this peer has only just joined, or been repaired
 	default:
 		state = f.runner.Game.Bytes([]byte{}, frame)
 	}
 	g.next = frame
-	if state != nil {
-		g.Sending = link.SendState(&g.Bulk, link.State{Frame: frame, Bytes: state})
-	}
-	return &wire.Welcome{
+	welcome := &wire.Welcome{
 		Frame: frame, Entry: *l.Entry(frame), WithState: state != nil,
 		Seed: l.Setup.Seed, Choices: l.Setup.Choices, Roster: l.Roster,
 	}
+	if f.peers.SaveInvolved(g.Remote) {
+		welcome.WithSettings, welcome.SettingsSize = true, len(l.Setup.Settings)
+		state = append([]byte(l.Setup.Settings), state...)
+	}
+	if welcome.WithState || welcome.WithSettings {
+		g.Sending = link.SendState(&g.Bulk, link.State{Frame: frame, Bytes: state})
+	}
+	return welcome
 }

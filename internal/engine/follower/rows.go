@@ -26,9 +26,9 @@ func (s *subscription) takeWelcome(welcome *wire.Welcome) link.Outcome {
 		start := match.Setup{Players: len(s.Config.Players), Seed: welcome.Seed, Settings: s.Config.Settings, Choices: welcome.Choices}
 		s.Runner.Open(start, welcome.Roster, welcome.Frame)
 		s.Pace.Paused, s.Pace.Following = true, true
-		s.first, s.received, s.counted, s.unstepped = welcome.Entry, -1, welcome.Frame, 0
-		if welcome.WithState {
-			r.Receiving = link.ExpectState(welcome.Frame, s.Runner.Schema.StateLimit())
+		s.first, s.received, s.counted, s.unstepped = welcome, -1, welcome.Frame, 0
+		if welcome.WithState || welcome.WithSettings {
+			r.Receiving = link.ExpectState(welcome.Frame, welcome.SettingsSize+s.Runner.Schema.StateLimit())
 		}
 	}
 	s.state, s.servedAt, s.cause = catchingUp, s.Pace.Now, nil
@@ -39,7 +39,7 @@ func (s *subscription) takeWelcome(welcome *wire.Welcome) link.Outcome {
 
 // load starts the match here, from the source's state once it is whole, or from Init's.
 func (s *subscription) load() {
-	r := s.source
+	r, entry := s.source, s.first.Entry
 	var state []byte
 	if t := r.Receiving; t != nil {
 		if len(t.Bytes) != s.received && t.Total > 0 {
@@ -49,18 +49,31 @@ func (s *subscription) load() {
 		if !t.Done() {
 			return
 		}
-		state, r.Receiving = append([]byte{}, t.Bytes...), nil
-		if digest.Sum(state) != s.first.Hash || !s.Runner.Schema.State.Valid(state) {
+		state, r.Receiving = s.takeSettings(t.Bytes), nil
+		if s.first.WithState && (digest.Sum(state) != entry.Hash || !s.Runner.Schema.State.Valid(state)) {
 			s.Peers.Expel(r, "its state does not match the agreed hash")
 			return
 		}
 	}
 	hash := s.Runner.Game.Prepare(s.Ledger.Setup)
 	if state == nil {
-		s.first = ledger.FirstEntry(hash)
+		entry = ledger.FirstEntry(hash)
 	}
 	r.Hashes.Active = true
-	s.Runner.Start(s.first, state)
+	s.Runner.Start(entry, state)
+}
+
+// takeSettings takes a resumed match's settings from the front of a transfer, and returns the state
+// that follows them, or nil if the welcome announced none.
+func (s *subscription) takeSettings(transfer []byte) (state []byte) {
+	size := min(s.first.SettingsSize, len(transfer))
+	if s.first.WithSettings {
+		s.Ledger.Setup.Settings, s.Ledger.Resumed = string(transfer[:size]), true
+	}
+	if !s.first.WithState {
+		return nil
+	}
+	return append([]byte{}, transfer[size:]...)
 }
 
 func (s *subscription) takeRow(frame *wire.Frame) link.Outcome {

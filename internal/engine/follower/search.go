@@ -119,7 +119,7 @@ func (s *subscription) watchSource() {
 		if len(s.candidates) <= 1 {
 			s.candidates = nil
 		}
-	case now-s.servedAt > max(timeout, s.Config.StartTimeout) && now > s.countdown.Extended():
+	case now-max(s.servedAt, s.Saves.ProgressAt) > max(timeout, s.Config.StartTimeout) && now > s.countdown.Extended():
 		s.Out.Fail(fmt.Errorf("%w: peer %d did not bring this peer into the match within %v", match.ErrTimeout, r.Peer, s.Config.StartTimeout))
 	case s.welcomed() && !started:
 		s.load()

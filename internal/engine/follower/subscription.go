@@ -46,8 +46,8 @@ type subscription struct {
 	servedAt   time.Duration // when it last heard a source that was serving it
 	cause      error         // why the last source was lost
 
-	first    ledger.Entry // of the first state
-	received int          // bytes of it, as last announced
+	first    *wire.Welcome // that announced the first state
+	received int           // bytes of that state, as last announced
 
 	unstepped int   // bytes of the rows that are held and not confirmed
 	counted   int64 // rows before this one are out of unstepped

@@ -33,7 +33,7 @@ func (r *Runner) stepDue(supplier Supplier) {
 	if !p.Moved {
 		gap = min(gap, max(p.Clock.Period(), p.Clock.LoopTime())) // time spent loading is not made up for
 	}
-	frames := p.Clock.Advance(gap)
+	frames := p.FramesDue(gap)
 	steps := max(frames, p.Clock.MaxSteps())
 	if p.Stalled && !p.Following {
 		frames-- // the frame that waited takes this one's place
@@ -49,7 +49,7 @@ func (r *Runner) stepDue(supplier Supplier) {
 		p.Clock.DropOwed()
 	}
 	// The wait for the first inputs and the wait for a predicted finish to be confirmed are no stalls.
-	p.CountStall(!flowing && r.ledger.Final() > 0 && !r.Game.Last())
+	p.CountStall(!flowing && r.ledger.Final() > r.ledger.First && !r.Game.Last())
 	p.Stalled = !flowing
 }
 

@@ -18,7 +18,7 @@ import (
 type Runner struct {
 	Game   Game
 	Schema *Schema
-	// FirstState is state 0, unless that is the one which Init leaves.
+	// FirstState is the state of the ledger's First, unless that is the one which Init leaves.
 	FirstState []byte
 	// Corrected is how many frames the present Update has taken back.
 	Corrected int
@@ -64,6 +64,14 @@ func (r *Runner) Found(start match.Setup, roster *ledger.Roster) {
 	r.Start(ledger.FirstEntry(hash), r.config.StartState)
 }
 
+// Resume starts a match from a save's state.
+func (r *Runner) Resume(start match.Setup, roster *ledger.Roster, frame int64, state []byte) {
+	r.Open(start, roster, frame)
+	r.ledger.First, r.ledger.Resumed = frame, true
+	r.Game.Prepare(start)
+	r.Start(ledger.FirstEntry(digest.Sum(state)), state)
+}
+
 // Start makes a state the match's first at this peer, once the game is prepared. state is nil for
 // the one that Init leaves. If the game cannot take it, the session ends.
 func (r *Runner) Start(entry ledger.Entry, state []byte) {
@@ -92,7 +100,7 @@ func (r *Runner) load(frame int64, state []byte, last bool) bool {
 		r.out.End(err, wire.Goodbye{Reason: wire.Failed})
 		return false
 	}
-	if frame == 0 {
+	if frame == r.ledger.First {
 		r.FirstState = state
 	}
 	r.pace.Policy.Begin(frame, r.ledger.Width())

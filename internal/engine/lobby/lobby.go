@@ -5,7 +5,7 @@
 //
 // A new session at a founder's peer takes the place of one that has closed or fallen silent, and
 // begins at linked. An authority starts once all are known. A mesh starts once all are ready with
-// the same lineup. A peer with Config.Join that meets a running match becomes a joiner instead.
+// the same lineup. Neither starts while it is fetching a save. A peer with Config.Join that meets a running match becomes a joiner instead.
 package lobby
 
 import (
@@ -142,9 +142,12 @@ func (l *Lobby) Update() role.Successor {
 	if running := l.compareTerms(); running {
 		return role.Join{}
 	}
+	l.settleOrigin()
 	switch {
 	case l.mismatch != "":
 		l.endOnMismatch()
+	case l.Saves.Fetching():
+		l.checkTimeouts()
 	case !l.Ledger.Mesh() && !slices.ContainsFunc(l.founders, (*founder).missing):
 		return l.start(role.Host{})
 	case l.Ledger.Mesh() && l.agreeOnStart():
@@ -192,7 +195,7 @@ func (l *Lobby) checkTimeouts() {
 			l.Out.Fail(fmt.Errorf("%w: peer %d left before the start, and did not come back within %v", match.ErrTimeout, f.peer, config.Timeout))
 		}
 	}
-	if now >= config.StartTimeout {
+	if l.timedOut() {
 		hint := "if their match is already running, set Config.Join"
 		if config.Join {
 			hint = "their match may have finished"
@@ -207,6 +210,9 @@ func (l *Lobby) WaitingFor() (waiting []match.Peer) {
 		if f.missing() {
 			waiting = append(waiting, f.peer)
 		}
+	}
+	if holder, fetching := l.Saves.Holder(); fetching {
+		waiting = append(waiting, holder)
 	}
 	if len(waiting) > 0 || !l.Ledger.Mesh() {
 		return waiting

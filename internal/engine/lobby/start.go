@@ -37,6 +37,14 @@ func lineupOf(members []*ledger.Member) (lineup uint64) {
 	return lineup | 1
 }
 
+// withSave makes a lineup depend on the save that it starts from, so that nobody starts before all hold it.
+func withSave(lineup uint64, name string) uint64 {
+	for _, c := range []byte(name) {
+		lineup = field.Mix(lineup, uint64(c)) | 1
+	}
+	return lineup
+}
+
 // agreeOnStart tells the others once this peer could start a mesh, and reports whether it is time.
 // Each says when the last of the others will have heard it, and all start at the latest of those times.
 func (l *Lobby) agreeOnStart() bool {
@@ -49,7 +57,7 @@ func (l *Lobby) agreeOnStart() bool {
 	if slices.ContainsFunc(l.founders, func(f *founder) bool { return f.state < needed }) {
 		return false
 	}
-	if lineup := lineupOf(l.members()); lineup != l.lineup {
+	if lineup := withSave(lineupOf(l.members()), l.Saves.Name()); lineup != l.lineup {
 		l.sendReady(lineup)
 	}
 	startAt, all := l.startAt, true
@@ -76,6 +84,21 @@ func (l *Lobby) sendReady(lineup uint64) {
 
 // start starts the match with those who are here, and returns next unless the game failed.
 func (l *Lobby) start(next role.Successor) role.Successor {
+	if save := l.Saves.Point(); save != nil {
+		l.Config.TickRate = save.TickRate
+		roster := ledger.NewRoster(save.Setup.Players, save.TickRate, l.members())
+		roster.ResumeAt(save.Frame, save.Vacant)
+		l.Runner.Resume(save.Setup, roster, save.Frame, save.State)
+	} else {
+		l.found()
+	}
+	if !l.Ledger.Started() {
+		return nil
+	}
+	return next
+}
+
+func (l *Lobby) found() {
 	config, members := l.Config, l.members()
 	players := len(config.Players)
 	start := match.Setup{Players: players, Seed: config.Seed, Settings: config.Settings, Choices: make([]string, players)}
@@ -88,8 +111,4 @@ func (l *Lobby) start(next role.Successor) role.Successor {
 		start.Seed = field.Mix(lineupOf(members), 0)
 	}
 	l.Runner.Found(start, ledger.NewRoster(players, config.TickRate, members))
-	if !l.Ledger.Started() {
-		return nil
-	}
-	return next
 }

@@ -63,7 +63,7 @@ func (m *Mesh) Begin() {
 	}
 	for _, founder := range m.members {
 		founder.open(m.Peers.Find(founder.Identity))
-		founder.remote.Promote(-1)
+		founder.remote.Promote(l.First - 1)
 		founder.play()
 	}
 	for _, founder := range m.members {

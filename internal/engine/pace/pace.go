@@ -34,6 +34,9 @@ type Pace struct {
 	Due int64
 	// Paused is set until the role lets the clock go.
 	Paused bool
+	// Held is set while a local game has stopped the clock. Then only HeldFrames more become due.
+	Held       bool
+	HeldFrames int
 	// Following is set while the clock follows another peer's. Then it runs on through a stall.
 	Following bool
 	// Stalled is set if the last Update could not step a frame that was due.
@@ -68,6 +71,16 @@ func (p *Pace) Tick(gap time.Duration) {
 
 // Excuse notes that the others will wait this long for this peer.
 func (p *Pace) Excuse(wait time.Duration) { p.ExcusedUntil = max(p.ExcusedUntil, p.Now+wait) }
+
+// FramesDue lets time pass on the clock, and returns the frames to step now.
+func (p *Pace) FramesDue(gap time.Duration) int {
+	if !p.Held {
+		return p.Clock.Advance(gap)
+	}
+	frames := min(p.HeldFrames, p.Clock.MaxSteps())
+	p.HeldFrames -= frames
+	return frames
+}
 
 // GapFrames returns Gap in frames.
 func (p *Pace) GapFrames() float64 { return p.Clock.Frames(p.Gap) }

@@ -72,12 +72,12 @@ func (r *Remote) LeftAtFinish() bool { return r.leftAtFinish }
 // Forgotten reports whether the set has let go of it.
 func (r *Remote) Forgotten() bool { return r.forgotten }
 
-// TakeTerms takes its terms. Of a second message only Running counts, since the rest has been compared.
+// TakeTerms takes its terms. Of a second message only Running and Resumed count, since the rest has been compared.
 func (r *Remote) TakeTerms(terms *wire.Terms) {
 	if r.Terms == nil {
 		r.Terms = terms
 	}
-	r.Terms.Running = terms.Running
+	r.Terms.Running, r.Terms.Resumed = terms.Running, terms.Resumed
 }
 
 // Rely makes the role answer for the link, as a Founder, a Member or a Source.

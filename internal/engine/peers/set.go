@@ -66,7 +66,7 @@ func (s *Set) open(l *link.Link) {
 
 func (s *Set) sendTerms(l *link.Link) {
 	terms := s.terms
-	terms.Running = s.ledger.Started()
+	terms.Running, terms.Resumed = s.ledger.Started(), s.ledger.Resumed
 	l.Send(&terms)
 }
 
@@ -123,9 +123,25 @@ func (s *Set) Call(peers ...match.Peer) {
 	}
 }
 
-// Mismatch returns the first term on which a session differs from this one, or "".
+// Mismatch returns the first term on which a session differs from this one, or "". The terms that a save
+// replaces count only once the match is running without one; until then they are the lobby's to compare.
 func (s *Set) Mismatch(r *Remote, founder bool) string {
-	return s.config.Mismatch(&s.terms, r.Terms, r.Peer, founder)
+	why := s.config.Mismatch(&s.terms, r.Terms, r.Peer, founder)
+	if running := s.ledger.Started() || r.Terms.Running; why == "" && running && !s.SaveInvolved(r) {
+		return s.OriginMismatch(r, founder)
+	}
+	return why
+}
+
+// OriginMismatch returns the first difference among the terms that a save replaces, or "".
+func (s *Set) OriginMismatch(r *Remote, founder bool) string {
+	return s.config.OriginMismatch(&s.terms, r.Terms, r.Peer, founder)
+}
+
+// SaveInvolved reports whether this session or another has brought a save, or runs a match that began
+// with one. Then its Config need not have the match's seed, settings and rate.
+func (s *Set) SaveInvolved(r *Remote) bool {
+	return s.terms.Save != "" || s.ledger.Resumed || r.Terms.Save != "" || r.Terms.Resumed
 }
 
 // Expel closes a link for the other side's fault.

@@ -58,6 +58,7 @@ func (r *Recorder) Header() record.Header {
 func (r *Recorder) Begin() {
 	if r.config.Record != nil {
 		r.writer, r.frame = record.NewWriter(r.config.Record, r.Header()), r.ledger.Confirmed()
+		r.writer.KeyFrameEvery = r.config.KeyFrameEvery
 		r.keyFrame()
 	}
 }

@@ -18,6 +18,7 @@ import (
 )
 
 const (
+	maxKeepLast   = 10 * time.Minute
 	maxHashEvery  = 600
 	maxWatchDelay = 10 * time.Minute
 )
@@ -29,6 +30,8 @@ type Config struct {
 	Claim   ledger.Claim // the seats that this peer asks for
 	Key     ledger.Token // derived from Token
 	Watcher bool
+
+	SaveName string // what the terms call the save that this peer has brought; empty if none
 }
 
 // New checks a game's set-up.
@@ -74,6 +77,12 @@ func (c *Config) checkRanges() error {
 		return fmt.Errorf("Config.HoldSeats is negative: %v", c.HoldSeats)
 	case c.WatchDelay < 0 || c.WatchDelay > maxWatchDelay:
 		return fmt.Errorf("Config.WatchDelay is %v; it must be 0 to %v", c.WatchDelay, maxWatchDelay)
+	case c.KeepLast < 0 || c.KeepLast > maxKeepLast:
+		return fmt.Errorf("Config.KeepLast is %v; it must be 0 to %v", c.KeepLast, maxKeepLast)
+	case c.KeyFrameEvery < 0:
+		return fmt.Errorf("Config.KeyFrameEvery is negative: %d", c.KeyFrameEvery)
+	case c.Resume != nil && c.StartState != nil:
+		return errors.New("Config.Resume and Config.StartState are both set; a save has its own state")
 	case c.Authority == match.AuthorityAt(match.OpenSeat):
 		return errors.New("Config.Authority is OpenSeat, which is no peer")
 	}

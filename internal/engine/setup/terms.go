@@ -25,6 +25,9 @@ var termNames = [wire.TermCount]string{
 	"Config.Repair", "Config.HoldSeats",
 }
 
+// originTerms are those that a save takes the place of.
+var originTerms = []string{"Config.TickRate", "Config.Seed", "Config.Settings"}
+
 // Terms returns what this peer says of its set-up.
 func (c *Config) Terms(game Game) wire.Terms {
 	authority, repair, start := "none", fmt.Sprintf("%d times", c.Repair.Times()), "none"
@@ -35,7 +38,7 @@ func (c *Config) Terms(game Game) wire.Terms {
 		repair += fmt.Sprintf(" from peer %d", trusted)
 	}
 	if c.StartState != nil {
-		start = shortHash(c.StartState)
+		start = ShortHash(c.StartState)
 	}
 	values := [wire.TermCount]string{
 		game.Name, game.Mode, game.State, game.Input, strings.Join(game.Commands, ", "),
@@ -44,25 +47,25 @@ func (c *Config) Terms(game Game) wire.Terms {
 	}
 	for i, value := range values {
 		if len(value) > wire.MaxTerm {
-			values[i] = value[:48] + "..." + shortHash([]byte(value))
+			values[i] = value[:48] + "..." + ShortHash([]byte(value))
 		}
 	}
-	return wire.Terms{Watcher: c.Watcher, Values: values, StartState: start, Players: c.Players, Claim: c.Claim}
+	return wire.Terms{Watcher: c.Watcher, Values: values, StartState: start, Save: c.SaveName, Players: c.Players, Claim: c.Claim}
 }
 
-func shortHash(data []byte) string {
+// ShortHash returns a name for some bytes.
+func ShortHash(data []byte) string {
 	hash := digest.Sum(data)
 	return fmt.Sprintf("#%x", hash[:12])
 }
 
 // Mismatch returns the first term on which a peer differs from this one, or "". Those who found a
-// match together must also have the same seating; a peer that comes later cannot know it.
+// match together must also have the same seating; a peer that comes later cannot know it. It leaves out
+// what OriginMismatch compares.
 func (c *Config) Mismatch(ours, theirs *wire.Terms, peer match.Peer, founder bool) string {
-	differs := func(name string, here, there any) string {
-		return fmt.Sprintf("%s is %q at peer %d and %q at peer %d", name, fmt.Sprint(here), c.Self, fmt.Sprint(there), peer)
-	}
+	differs := func(name string, here, there any) string { return c.differs(name, here, there, peer) }
 	for i, name := range termNames {
-		if ours.Values[i] != theirs.Values[i] {
+		if ours.Values[i] != theirs.Values[i] && !slices.Contains(originTerms, name) {
 			return differs(name, ours.Values[i], theirs.Values[i])
 		}
 	}
@@ -72,12 +75,27 @@ func (c *Config) Mismatch(ours, theirs *wire.Terms, peer match.Peer, founder boo
 	case !founder:
 	case !slices.Equal(ours.Players, theirs.Players):
 		return differs("Config.Players", ours.Players, theirs.Players)
-	case c.Mesh() && ours.StartState != theirs.StartState:
-		return differs("Config.StartState", ours.StartState, theirs.StartState)
 	case !slices.Equal(theirs.Claim.Seats, c.seatsAt(peer)):
 		return fmt.Sprintf("peer %d claims other players than Config.Players gives it", peer)
 	}
 	return ""
+}
+
+// OriginMismatch is Mismatch for the terms that count only in a match that does not start from a save.
+func (c *Config) OriginMismatch(ours, theirs *wire.Terms, peer match.Peer, founder bool) string {
+	for i, name := range termNames {
+		if ours.Values[i] != theirs.Values[i] && slices.Contains(originTerms, name) {
+			return c.differs(name, ours.Values[i], theirs.Values[i], peer)
+		}
+	}
+	if founder && c.Mesh() && ours.StartState != theirs.StartState {
+		return c.differs("Config.StartState", ours.StartState, theirs.StartState, peer)
+	}
+	return ""
+}
+
+func (c *Config) differs(name string, here, there any, peer match.Peer) string {
+	return fmt.Sprintf("%s is %q at peer %d and %q at peer %d", name, fmt.Sprint(here), c.Self, fmt.Sprint(there), peer)
 }
 
 func (c *Config) seatsAt(peer match.Peer) (seats []int) {

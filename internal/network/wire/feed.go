@@ -44,6 +44,11 @@ type Welcome struct {
 	Seed      uint64
 	Choices   []string
 	Roster    *ledger.Roster // sent as it was before the row of Frame
+
+	// Where a save is involved, the match's settings need not be the guest's Config.Settings. They come
+	// on the bulk stream, in front of the state.
+	WithSettings bool
+	SettingsSize int
 }
 
 // Kind implements Message.
@@ -58,6 +63,7 @@ func (m *Welcome) Append(dst []byte) []byte {
 	dst = append(m.Entry.Append(dst), m.Entry.Hash[:]...)
 	dst = field.AppendBool(dst, m.Entry.Last)
 	dst = field.AppendBool(dst, m.WithState)
+	dst = field.AppendCount(field.AppendBool(dst, m.WithSettings), m.SettingsSize)
 	dst = binary.LittleEndian.AppendUint64(dst, m.Seed)
 	for _, choice := range m.Choices {
 		dst = field.AppendBytes(dst, choice)
@@ -73,7 +79,8 @@ func (m *Welcome) read(r *field.Reader, players int) {
 	m.Frame = r.Frame()
 	m.Entry = ledger.Entry{Mark: ledger.ReadMark(r), Hashed: true}
 	copy(m.Entry.Hash[:], r.Take(len(m.Entry.Hash)))
-	m.Entry.Last, m.WithState, m.Seed = r.Bool(), r.Bool(), r.Uint64()
+	m.Entry.Last, m.WithState = r.Bool(), r.Bool()
+	m.WithSettings, m.SettingsSize, m.Seed = r.Bool(), r.Int(match.MaxSettings), r.Uint64()
 	for range players {
 		m.Choices = append(m.Choices, r.Text(match.MaxChoice))
 	}

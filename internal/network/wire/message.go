@@ -31,6 +31,7 @@ const (
 	kindMarks
 	kindStateRequest
 	kindDiagnosisDone
+	kindSaveRequest
 )
 
 // Message is a pointer to one of this package's messages for the urgent stream.
@@ -77,6 +78,8 @@ func (d *Decoder) empty(kind Kind) Message {
 		return new(Terms)
 	case kindReady:
 		return new(Ready)
+	case kindSaveRequest:
+		return new(SaveRequest)
 	case kindLaneStart:
 		return new(LaneStart)
 	case kindSuspects:

@@ -21,9 +21,11 @@ const (
 // Terms is the set-up, which a session sends first on every link, and again once it has started.
 type Terms struct {
 	Running    bool // the sender has a match under way
+	Resumed    bool // which began with a save
 	Watcher    bool
 	Values     [TermCount]string // as a person reads them, so that an error can show both
 	StartState string
+	Save       string // the name of the save that it has brought; empty if none
 	Players    []match.Peer
 	Claim      ledger.Claim
 }
@@ -34,11 +36,13 @@ func (*Terms) Kind() Kind { return kindTerms }
 // Append implements Message.
 func (m *Terms) Append(dst []byte) []byte {
 	dst = field.AppendBool(dst, m.Running)
+	dst = field.AppendBool(dst, m.Resumed)
 	dst = field.AppendBool(dst, m.Watcher)
 	for _, value := range m.Values {
 		dst = field.AppendBytes(dst, value)
 	}
 	dst = field.AppendBytes(dst, m.StartState)
+	dst = field.AppendBytes(dst, m.Save)
 	dst = field.AppendCount(dst, len(m.Players))
 	for _, peer := range m.Players {
 		dst = appendPeer(dst, peer)
@@ -47,11 +51,11 @@ func (m *Terms) Append(dst []byte) []byte {
 }
 
 func (m *Terms) read(r *field.Reader, _ int) {
-	m.Running, m.Watcher = r.Bool(), r.Bool()
+	m.Running, m.Resumed, m.Watcher = r.Bool(), r.Bool(), r.Bool()
 	for i := range m.Values {
 		m.Values[i] = r.Text(MaxTerm)
 	}
-	m.StartState = r.Text(MaxTerm)
+	m.StartState, m.Save = r.Text(MaxTerm), r.Text(MaxTerm)
 	for range r.Int(match.MaxPlayers) {
 		m.Players = append(m.Players, readPeer(r))
 	}
@@ -74,4 +78,20 @@ func (m *Ready) Append(dst []byte) []byte {
 
 func (m *Ready) read(r *field.Reader, _ int) {
 	m.Lineup, m.StartIn = r.Uint64(), readDuration(r, MaxStartIn)
+}
+
+// SaveRequest asks a founder for the save that its terms name, or tells the founders how much of one has
+// come, so that they go on waiting.
+type SaveRequest struct {
+	Received int // 0 asks for it
+}
+
+// Kind implements Message.
+func (*SaveRequest) Kind() Kind { return kindSaveRequest }
+
+// Append implements Message.
+func (m *SaveRequest) Append(dst []byte) []byte { return field.AppendCount(dst, m.Received) }
+
+func (m *SaveRequest) read(r *field.Reader, _ int) {
+	m.Received = r.Int(2 * (match.MaxState + match.MaxSettings))
 }

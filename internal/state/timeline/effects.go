@@ -65,3 +65,7 @@ func (e *effects) confirm(frame int64) {
 	clear(e.pending[len(kept):])
 	e.pending = kept
 }
+
+// EmitAgainFrom lets the steps from a confirmed frame on tell of their effects once more, for a local
+// game that goes back in time.
+func (t *Timeline[S, I]) EmitAgainFrom(frame int64) { t.effects.confirmed = frame }

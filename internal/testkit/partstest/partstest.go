@@ -14,6 +14,7 @@ import (
 	"github.com/framelock-go/framelock/internal/engine/announce"
 	"github.com/framelock-go/framelock/internal/engine/game"
 	"github.com/framelock-go/framelock/internal/engine/peers"
+	"github.com/framelock-go/framelock/internal/engine/resume"
 	"github.com/framelock-go/framelock/internal/engine/role"
 	"github.com/framelock-go/framelock/internal/engine/setup"
 	"github.com/framelock-go/framelock/internal/ledger"
@@ -69,7 +70,7 @@ func New(t *testing.T, config match.Config) *Bench {
 	out := announce.New(checked.Logger, 0)
 	states := timeline.New(rules, nil, out.Emit)
 	states.Reader = func(int, int64) uint8 { return 1 }
-	parts, err := role.NewParts(checked, states, game.NewSchema(rules, "test"), &policy{}, out)
+	parts, err := role.NewParts(checked, states, game.NewSchema(rules, "test"), &policy{}, out, resume.Brought{})
 	require.NoError(t, err)
 	return &Bench{Parts: parts, t: t, network: network, stubs: map[*peers.Remote]*stub{}}
 }

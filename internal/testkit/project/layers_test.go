@@ -18,6 +18,7 @@ var layers = [][]string{
 	{"examples", "cmd", "internal/vet"},
 	{"p2p"},
 	{"internal/testkit"},
+	{"training"},
 	{"lockstep"},
 	{"rollback"},
 	{"replay", "save"},
@@ -25,7 +26,7 @@ var layers = [][]string{
 	roles,
 	{"internal/engine/role"},
 	{"internal/engine/diagnosis"},
-	{"internal/engine/feed", "internal/engine/recording"},
+	{"internal/engine/feed", "internal/engine/recording", "internal/engine/resume", "internal/engine/recent"},
 	{"internal/engine/game"},
 	{"internal/engine/peers"},
 	{"internal/engine/pace", "internal/engine/setup", "internal/engine/announce"},
@@ -122,7 +123,7 @@ func linked(t *testing.T, folders ...string) (foreign []string) {
 }
 
 func TestAGameOnItsOwnTransportLinksOnlyBLAKE3(t *testing.T) {
-	foreign := linked(t, "lockstep", "rollback", "replay", "save", "match", "snapshot", "smooth", "fixedpoint", "fixedpoint/pool", "p2p/simnet")
+	foreign := linked(t, "lockstep", "rollback", "replay", "save", "training", "match", "snapshot", "smooth", "fixedpoint", "fixedpoint/pool", "p2p/simnet")
 	assert.Contains(t, foreign, "lukechampine.com/blake3")
 	for _, path := range foreign {
 		assert.Regexp(t, `^lukechampine.com/blake3|^github.com/klauspost/cpuid`, path) // BLAKE3 asks cpuid for its vector path

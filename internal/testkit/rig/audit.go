@@ -81,6 +81,9 @@ func (p *Peer) watched() match.Game[World, Pad] {
 func (p *Peer) read(player int, frame int64) Pad {
 	if !p.Forgetful {
 		next, known := p.reads[player]
+		if !known {
+			next = p.First
+		}
 		if !p.started || frame != next && (known || !p.Config.Join) {
 			p.match.Must(false, "peer %d read player %d's frame %d in place of %d", p.ID, player, frame, next)
 		}
