@@ -175,7 +175,7 @@ func refusal[F any]() error {
 	return err
 }
 
-func TestWhatIsNotPlainIsRefusedWithItsPathAndTheRemedy(t *testing.T) {
+func TestWhatCannotBeStateIsRefusedWithItsPathAndTheRemedy(t *testing.T) {
 	type leftOut struct {
 		Cache int `snapshot:"-"`
 	}
@@ -186,11 +186,7 @@ func TestWhatIsNotPlainIsRefusedWithItsPathAndTheRemedy(t *testing.T) {
 		"Speed is a float64, which differs between processors; use fixedpoint.Fixed": refusal[float64](),
 
 		"Speed[] is a float32":     refusal[[2]float32](),
-		"Speed is a map":           refusal[map[int]int](),
-		"Speed is a pointer":       refusal[*int](),
 		"Speed is a uintptr":       refusal[uintptr](),
-		"Speed is an interface":    refusal[error](),
-		"Speed is a func":          refusal[func()](),
 		"Speed is a channel":       refusal[chan int](),
 		"inside a slice's element": refusal[leftOut](),
 		"the tags are":             refusal[mistagged](),

@@ -41,5 +41,5 @@ func ExampleNewCodec_notPlain() {
 	type World struct{ Units []struct{ Speed float64 } }
 	_, err := snapshot.NewCodec[World]()
 	fmt.Println(err)
-	// Output: snapshot: World.Units[].Speed is a float64, which differs between processors; use fixedpoint.Fixed
+	// Output: snapshot: World.Units[].Speed is a float64, which differs between processors; use fixedpoint.Fixed, or the rule snapshot.Floats
 }

@@ -7,8 +7,6 @@
 package convert
 
 import (
-	"fmt"
-
 	"github.com/framelock-go/framelock/internal/state/plan"
 )
 
@@ -73,7 +71,7 @@ func (m matcher) matchFields(p *pair) {
 	old, fields := p.from.Fields(), p.to.Fields()
 	used := make([]bool, len(old))
 	same := true
-	for i, source := range sources(old, fields) {
+	for i, source := range plan.Sources(old, fields) {
 		if source < 0 {
 			p.added = append(p.added, fields[i])
 			continue
@@ -89,61 +87,6 @@ func (m matcher) matchFields(p *pair) {
 		}
 	}
 	p.same = same && len(p.added)+len(p.removed) == 0
-}
-
-// sources returns, for each new field, the index of the old field that it takes, or -1.
-//
-// A field takes the one of its own name, or else the first of its earlier names that is there. An old
-// field that is taken under an earlier name is lost to a new field that reuses the name, which then
-// looks among its own earlier names.
-func sources(old, fields []plan.Field) []int {
-	byName := map[string]int{}
-	for i, name := range uniqueNames(old) {
-		byName[name] = i
-	}
-	found := make([]int, len(fields))
-	namesake := map[int]int{} // from an old field to the new one that has it by its own name
-	var seeking []int
-	for i, name := range uniqueNames(fields) {
-		source, there := byName[name]
-		if there {
-			found[i], namesake[source] = source, i
-		} else {
-			seeking = append(seeking, i)
-		}
-	}
-	for ; len(seeking) > 0; seeking = seeking[1:] {
-		i := seeking[0]
-		found[i] = firstOf(fields[i].Was, byName)
-		if loser, taken := namesake[found[i]]; taken {
-			delete(namesake, found[i])
-			seeking = append(seeking, loser)
-		}
-	}
-	return found
-}
-
-func firstOf(names []string, byName map[string]int) int {
-	for _, name := range names {
-		if i, there := byName[name]; there {
-			return i
-		}
-	}
-	return -1
-}
-
-// uniqueNames numbers a name that repeats, as _ may.
-func uniqueNames(fields []plan.Field) []string {
-	names := make([]string, len(fields))
-	seen := map[string]int{}
-	for i, field := range fields {
-		names[i] = field.Name
-		if earlier := seen[field.Name]; earlier > 0 {
-			names[i] = fmt.Sprint(field.Name, " ", earlier)
-		}
-		seen[field.Name]++
-	}
-	return names
 }
 
 func isSequence(t plan.Type) bool { return t.Class() == plan.Array || t.Class() == plan.Slice }

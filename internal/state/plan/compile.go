@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"reflect"
+	"sync"
 
 	"github.com/framelock-go/framelock/fixedpoint"
 )
@@ -28,7 +29,7 @@ type native struct {
 type move struct {
 	mem, at int   // the offsets in memory and in the head
 	bytes   int   // of the head
-	of      *node // a number to convert, a count or an array; nil for bytes that are copied as they are
+	of      *node // a number to convert, a count, an array or a lock; nil for bytes that are copied as they are
 }
 
 type ref struct {
@@ -57,12 +58,15 @@ type compiler struct {
 	open   []*node // the slices around the type being compiled
 	nodes  int
 	slices int
+	floats bool // they are allowed
+	leaves bool // a field has been left out
 }
 
 var kinds = map[reflect.Kind]kind{
 	reflect.Bool: kindBool, reflect.String: kindString, reflect.Int: kindInt, reflect.Uint: kindUint,
 	reflect.Int8: kindInt8, reflect.Int16: kindInt16, reflect.Int32: kindInt32, reflect.Int64: kindInt64,
 	reflect.Uint8: kindUint8, reflect.Uint16: kindUint16, reflect.Uint32: kindUint32, reflect.Uint64: kindUint64,
+	reflect.Float32: kindFloat32, reflect.Float64: kindFloat64,
 }
 
 func (c *compiler) compile(t reflect.Type, path string) (*node, error) {
@@ -78,7 +82,7 @@ func (c *compiler) compile(t reflect.Type, path string) (*node, error) {
 		return c.compileSlice(t, path)
 	}
 	k, ok := kinds[t.Kind()]
-	if !ok {
+	if !ok || !c.floats && (k == kindFloat32 || k == kindFloat64) {
 		return nil, fmt.Errorf("snapshot: %s is %s", path, refusal(t))
 	}
 	if t == reflect.TypeFor[fixedpoint.Fixed]() {
@@ -113,7 +117,10 @@ func (c *compiler) compileStruct(t reflect.Type, path string) (*node, error) {
 		case tag == "-" && len(c.open) > 0:
 			return nil, fmt.Errorf(`snapshot: %s is tagged snapshot:"-" inside a slice's element, where `+
 				`a restore could not keep it; move it out of the slice, or use an array`, fieldPath)
-		case tag == "-", f.Name == "_" && f.Type.Size() == 0:
+		case tag == "-":
+			c.leaves = true
+			continue
+		case f.Name == "_" && f.Type.Size() == 0:
 			continue
 		case tag != "" && !n.noteRename(f.Name, tag):
 			return nil, fmt.Errorf(`snapshot: %s is tagged snapshot:%q; the tags are snapshot:"-" and snapshot:"was=OldName"`, fieldPath, tag)
@@ -129,7 +136,17 @@ func (c *compiler) compileStruct(t reflect.Type, path string) (*node, error) {
 		}
 	}
 	n.flat = n.flat && n.head == n.size
+	if IsLock(t) {
+		n.flat = false
+		n.moveWhole()
+	}
 	return n, nil
+}
+
+// IsLock reports whether a type is sync.Mutex or one of its kin. Its bytes are zeros, whoever holds it,
+// and a restore passes over it.
+func IsLock(t reflect.Type) bool {
+	return t == reflect.TypeFor[sync.Mutex]() || t == reflect.TypeFor[sync.RWMutex]() || t == reflect.TypeFor[sync.WaitGroup]()
 }
 
 func (c *compiler) compileArray(t reflect.Type, path string) (*node, error) {
@@ -168,7 +185,8 @@ func tooLarge(path string) error {
 	return fmt.Errorf("snapshot: %s is 2 GiB or more; make it smaller", path)
 }
 
-func rootName(t reflect.Type) string {
+// RootName returns how the paths in errors name a whole value of a type.
+func RootName(t reflect.Type) string {
 	switch {
 	case t.Name() != "":
 		return t.Name()

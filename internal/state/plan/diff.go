@@ -5,8 +5,6 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
-
-	"github.com/framelock-go/framelock/fixedpoint"
 )
 
 // Difference is one place where two values differ. It converts to snapshot.Difference.
@@ -80,7 +78,7 @@ func (d *differ) compare(n *node, a, b []byte) {
 		d.compareElements(n, a, b)
 	case kindString:
 		if a, b := d.a.take(countAt(a)), d.b.take(countAt(b)); !bytes.Equal(a, b) {
-			d.found = append(d.found, Difference{spell(d.path), excerpt(a, b), excerpt(b, a)})
+			d.found = append(d.found, Difference{spell(d.path), Excerpt(a, b), Excerpt(b, a)})
 		}
 	default:
 		d.found = append(d.found, Difference{spell(d.path), n.format(a), n.format(b)})
@@ -116,8 +114,8 @@ func (t *tail) skip(n *node, heads []byte, count int) {
 	*t = s.tail
 }
 
-// excerpt quotes a string. Of a long one it keeps the part where it first differs from the other.
-func excerpt(text, other []byte) string {
+// Excerpt quotes a string. Of a long one it keeps the part where it first differs from the other.
+func Excerpt(text, other []byte) string {
 	const most = 64
 	from := 0
 	if len(text) > most {
@@ -146,19 +144,7 @@ func excerpt(text, other []byte) string {
 }
 
 // format prints a bool or a number.
-func (n *node) format(head []byte) string {
-	v := unsignedAt(head[:n.head])
-	switch n.kind {
-	case kindBool:
-		return strconv.FormatBool(v == 1)
-	case kindFixed:
-		return fixedpoint.Fixed(v).String()
-	case kindInt8, kindInt16, kindInt32, kindInt64, kindInt:
-		spare := 64 - 8*n.head
-		return strconv.FormatInt(int64(v<<spare)>>spare, 10)
-	}
-	return strconv.FormatUint(v, 10)
-}
+func (n *node) format(head []byte) string { return Type{n}.Number().Format(unsignedAt(head[:n.head])) }
 
 // unsignedAt reads a little-endian number of up to 8 bytes.
 func unsignedAt(b []byte) (v uint64) {

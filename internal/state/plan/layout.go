@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/framelock-go/framelock/internal/state/digest"
 )
 
 // Layout describes canonical bytes without Go code: kinds, lengths and the names of fields, but not
@@ -39,6 +41,12 @@ func (l Layout) FixedSize() (int, bool) {
 	}
 	return root.head, true
 }
+
+// Hash returns the hash of a value from its bytes.
+func (Layout) Hash(data []byte) [32]byte { return digest.Sum(data) }
+
+// Compared returns the part of a value's bytes that peers compare, which is all.
+func (Layout) Compared(data []byte) []byte { return data }
 
 // Check returns an error unless data is the canonical bytes of one value.
 func (l Layout) Check(data []byte) error { return l.orEmpty().root.check(data, false) }

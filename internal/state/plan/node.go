@@ -17,6 +17,8 @@ const (
 	kindUint32
 	kindUint64
 	kindUint
+	kindFloat32
+	kindFloat64
 	kindString
 	kindSlice
 	kindArray
@@ -36,7 +38,7 @@ var leaves = [...]struct {
 	kindBool: {"bool", 1}, kindFixed: {"fixed", 8}, kindString: {"string", countSize},
 	kindInt8: {"int8", 1}, kindInt16: {"int16", 2}, kindInt32: {"int32", 4}, kindInt64: {"int64", 8},
 	kindUint8: {"uint8", 1}, kindUint16: {"uint16", 2}, kindUint32: {"uint32", 4}, kindUint64: {"uint64", 8},
-	kindInt: {"int", 8}, kindUint: {"uint", 8},
+	kindInt: {"int", 8}, kindUint: {"uint", 8}, kindFloat32: {"float32", 4}, kindFloat64: {"float64", 8},
 }
 
 // node is one place in a type. Nodes form a tree, except that a slice may be met again below itself.
@@ -47,9 +49,9 @@ type node struct {
 	fields []field // of a struct
 	head   int     // bytes of the head
 
-	tailed  bool  // the head has counts
-	checked bool  // the head has bytes that can be out of range
-	scanned []int // the indexes of the fields that are tailed or checked
+	tailed  bool      // the head has counts
+	checked bool      // the head has bytes that can be out of range
+	scanned []scanned // of a struct or an array: its parts that are tailed or checked
 
 	native // zero in a layout that was parsed
 	naming // likewise
@@ -59,6 +61,25 @@ type field struct {
 	name string
 	at   int // in the struct's head
 	*node
+}
+
+// scanned is values that lie side by side in a head, and that a scan must look at.
+type scanned struct {
+	at, count int
+	*node
+}
+
+// addScanned goes past a type that has only one such part. Every level of a scan then has several, so
+// it costs no more than the bytes that it covers, however deep the type is.
+func (n *node) addScanned(at, count int, of *node) {
+	switch {
+	case count == 0 || !of.tailed && !of.checked:
+	case count == 1 && len(of.scanned) == 1:
+		only := of.scanned[0]
+		n.scanned = append(n.scanned, scanned{at + only.at, only.count, only.node})
+	default:
+		n.scanned = append(n.scanned, scanned{at, count, of})
+	}
 }
 
 func leaf(k kind) *node {
@@ -74,10 +95,12 @@ func newArray(length int, elem *node) (*node, bool) {
 	if length > maxCount || int64(length)*int64(elem.head) > maxCount {
 		return nil, false
 	}
-	return &node{
+	n := &node{
 		kind: kindArray, length: length, elem: elem, head: length * elem.head,
 		tailed: length > 0 && elem.tailed, checked: length > 0 && elem.checked,
-	}, true
+	}
+	n.addScanned(0, length, elem)
+	return n, true
 }
 
 // addField returns false if the struct becomes too large.
@@ -85,9 +108,7 @@ func (n *node) addField(name string, of *node) bool {
 	if of.head > maxCount-n.head {
 		return false
 	}
-	if of.tailed || of.checked {
-		n.scanned = append(n.scanned, len(n.fields))
-	}
+	n.addScanned(n.head, 1, of)
 	n.fields = append(n.fields, field{name, n.head, of})
 	n.head += of.head
 	n.tailed = n.tailed || of.tailed

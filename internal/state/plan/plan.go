@@ -23,19 +23,41 @@ type Plan struct {
 	root   *node
 	layout Layout
 	slices int // the number of slice nodes
+	leaves bool
 }
 
 // For compiles the plan of a type, or says which field is not plain and what to use instead.
-func For(t reflect.Type) (*Plan, error) {
+func For(t reflect.Type) (*Plan, error) { return compile(t, compiler{}) }
+
+// WithFloats is For for a type that may hold floats.
+func WithFloats(t reflect.Type) (*Plan, error) { return compile(t, compiler{floats: true}) }
+
+func compile(t reflect.Type, c compiler) (*Plan, error) {
 	if t == nil {
 		return nil, errors.New("snapshot: nil has no type; give a value such as Move{}")
 	}
-	var c compiler
-	root, err := c.compile(t, rootName(t))
+	root, err := c.compile(t, RootName(t))
 	if err != nil {
 		return nil, err
 	}
-	return &Plan{typ: t, root: root, layout: layoutOf(root), slices: c.slices}, nil
+	return &Plan{typ: t, root: root, layout: layoutOf(root), slices: c.slices, leaves: c.leaves}, nil
+}
+
+// LeavesOut reports whether the type has a field tagged snapshot:"-".
+func (p *Plan) LeavesOut() bool { return p.leaves }
+
+// Fault is what encoding panics with when a value has no bytes: it is too deep or too long.
+type Fault struct{ error }
+
+// Catch is for defer. It turns a panic with a Fault into an error, and lets any other go on.
+func Catch(err *error) {
+	switch cause := recover().(type) {
+	case nil:
+	case Fault:
+		*err = cause.error
+	default:
+		panic(cause)
+	}
 }
 
 // FixedSize returns the length of every value's bytes, or false if the type has strings or slices.
@@ -50,7 +72,7 @@ func (p *Plan) Valid(data []byte) bool { return p.root.scan(data, true) == nil }
 // Diff is [Layout.Diff].
 func (p *Plan) Diff(a, b []byte, limit int) ([]Difference, error) { return p.layout.Diff(a, b, limit) }
 
-// AppendAny appends the bytes of a value, which must have the plan's type.
+// AppendAny appends the bytes of a value, which must have the plan's type. It may panic with a [Fault].
 func (p *Plan) AppendAny(dst []byte, value any) []byte {
 	boxed := reflect.New(p.typ)
 	boxed.Elem().Set(reflect.ValueOf(value))
@@ -79,8 +101,8 @@ func Of[T any]() (*Typed[T], error) {
 	return &Typed[T]{p}, nil
 }
 
-// Append appends the value's canonical bytes. It panics if slices nest deeper than [MaxDepth], as
-// they do in a slice that holds itself.
+// Append appends the value's canonical bytes. It panics with a [Fault] if slices nest deeper than
+// [MaxDepth], as they do in a slice that holds itself.
 func (t *Typed[T]) Append(dst []byte, value *T) []byte {
 	if t.root.flat {
 		return append(dst, bytesOf(value)...)

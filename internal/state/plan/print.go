@@ -89,7 +89,7 @@ func (p *printer) value(n *node, head []byte, depth int) {
 	case kindString:
 		p.write(QuoteJSON(string(p.tail.take(countAt(head)))))
 	default:
-		p.write(n.format(head))
+		p.write(NumberJSON(n.format(head)))
 	}
 }
 

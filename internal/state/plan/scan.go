@@ -71,6 +71,9 @@ func (s *scanner) each(n *node, heads []byte, count int) error {
 	if !n.tailed && !n.checked {
 		return nil
 	}
+	for len(n.scanned) == 1 && n.scanned[0].count*n.scanned[0].head == n.head {
+		count, n = count*n.scanned[0].count, n.scanned[0].node // it is nothing but that part
+	}
 	for i := range count {
 		if err := s.one(n, heads[i*n.head:]); err != nil {
 			return err
@@ -95,12 +98,9 @@ func (s *scanner) one(n *node, head []byte) error {
 		}
 	case kindString, kindSlice:
 		return s.counted(n, binary.LittleEndian.Uint32(head))
-	case kindArray:
-		return s.each(n.elem, head, n.length)
-	case kindStruct:
-		for _, i := range n.scanned {
-			f := &n.fields[i]
-			if err := s.one(f.node, head[f.at:]); err != nil {
+	case kindArray, kindStruct:
+		for _, part := range n.scanned {
+			if err := s.each(part.node, head[part.at:], part.count); err != nil {
 				return err
 			}
 		}

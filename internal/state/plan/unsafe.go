@@ -94,7 +94,7 @@ func (n *node) appendTails(dst []byte, p unsafe.Pointer, count int, lend *Pieces
 					continue
 				}
 				if depth == MaxDepth {
-					panic(fmt.Sprintf("snapshot: %v; does a %v hold itself?", errDeep, r.sliceType))
+					panic(Fault{fmt.Errorf("snapshot: %w; does a %v hold itself?", errDeep, r.sliceType)})
 				}
 				dst = r.elem.appendHeads(dst, slice.data, slice.len, lend)
 				dst = r.elem.appendTails(dst, slice.data, slice.len, lend, depth+1)
@@ -134,6 +134,16 @@ func (n *node) carry(p unsafe.Pointer, heads []byte, count int, out bool) {
 	}
 }
 
+// Pack writes the bytes of count values of a fixed size that lie side by side.
+func (p *Plan) Pack(dst []byte, values unsafe.Pointer, count int) {
+	p.root.carry(values, dst, count, true)
+}
+
+// Unpack is the inverse of Pack.
+func (p *Plan) Unpack(values unsafe.Pointer, data []byte, count int) {
+	p.root.carry(values, data, count, false)
+}
+
 // copyStrided copies count runs of the given length. A short run is two fixed-size copies that
 // overlap, which is several times faster than a call of copy.
 func copyStrided(to unsafe.Pointer, toStride int, from unsafe.Pointer, fromStride, length, count int) {
@@ -169,10 +179,13 @@ func (n *node) convert(p unsafe.Pointer, head []byte, out bool) {
 	switch {
 	case n.kind == kindArray:
 		n.elem.carry(p, head, n.length, out)
+	case n.kind == kindStruct && out: // a lock
+		clear(head[:n.head])
+	case n.kind == kindStruct:
 	case n.tailed && out:
 		count := *(*int)(unsafe.Add(p, unsafe.Offsetof(header{}.len)))
 		if count > maxCount {
-			panic("snapshot: " + errCount.Error())
+			panic(Fault{fmt.Errorf("snapshot: %w", errCount)})
 		}
 		binary.LittleEndian.PutUint32(head, uint32(count))
 	case n.tailed: // decodeTails sets the length along with the memory

@@ -19,6 +19,7 @@ const (
 	Slice
 	Array
 	Struct
+	Float
 )
 
 // Field is a part of a struct.
@@ -43,6 +44,8 @@ func (t Type) Class() Class {
 		return Unsigned
 	case kindFixed:
 		return Fixed
+	case kindFloat32, kindFloat64:
+		return Float
 	case kindString:
 		return String
 	case kindSlice:
@@ -52,6 +55,9 @@ func (t Type) Class() Class {
 	}
 	return Struct
 }
+
+// Number returns the type of a bool or a number.
+func (t Type) Number() Number { return Number{t.Class(), t.node.head} }
 
 // Head returns the size of a value's head.
 func (t Type) Head() int { return t.node.head }

@@ -93,11 +93,19 @@ func (r *Rules[S, I]) Item(command match.Command) (ledger.Item, error) {
 	} else if i < 0 {
 		return ledger.Item{}, fmt.Errorf("match: %T is not a command of this game; add a value of that type to Game.Commands", command.Value)
 	}
-	body := r.Commands[i].AppendAny(nil, command.Value)
+	body, err := encode(r.Commands[i], command.Value)
+	if err != nil {
+		return ledger.Item{}, fmt.Errorf("match: %w: %w", match.ErrTooLarge, err)
+	}
 	if len(body) > match.MaxCommand {
 		return ledger.Item{}, fmt.Errorf("match: %w: this %T is %d bytes, and the limit is %d", match.ErrTooLarge, command.Value, len(body), match.MaxCommand)
 	}
 	return ledger.Item{Kind: ledger.Command + ledger.Kind(i), Player: command.Player, Body: body}, nil
+}
+
+func encode(p *plan.Plan, value any) (_ []byte, err error) {
+	defer plan.Catch(&err)
+	return p.AppendAny(nil, value), nil
 }
 
 // Command decodes an item into a value that shares no memory with it.
