@@ -39,6 +39,7 @@ var layers = [][]string{
 	{"match"},
 	{"smooth"},
 	{"snapshot"},
+	{"internal/state/codec", "internal/state/graph", "internal/state/shape"},
 	{"internal/state/plan", "internal/state/digest", "internal/ring", "internal/tick", "internal/testkit/need"},
 	{"fixedpoint"},
 }
