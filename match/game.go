@@ -1,13 +1,15 @@
 package match
 
-// Game is the rules: a state S, an input I, and the step from one state to the next. Both types
-// are plain values, as package snapshot defines them. I has a fixed size of at most [MaxInput].
+import "github.com/framelock-go/framelock/snapshot"
+
+// Game is the rules: a state S, an input I, and the step from one state to the next. S is any value
+// that package snapshot takes. I is a plain one, of a fixed size of at most [MaxInput].
 type Game[S, I any] struct {
 	// Name is the game's name and version. Peers with different names are refused.
 	Name string
 
-	// Init, if set, builds state 0. It runs once for each copy of the state that the engine
-	// keeps, so it must give the same state every time.
+	// Init, if set, builds state 0. It may run once for each copy of the state that the engine
+	// keeps, all before the first step, so it must give the same state every time.
 	Init func(state *S, setup Setup)
 
 	// Step advances the state by one frame. It may run several times for a frame, and must depend
@@ -21,6 +23,10 @@ type Game[S, I any] struct {
 	// Predict, if set, guesses the input that comes ahead frames after the last known one
 	// (1 for the next). By default the last one repeats.
 	Predict func(last I, ahead int) I
+
+	// Snapshot has the rules for the parts of S that need one: floats, assets, what is not compared, what
+	// interfaces hold, and what the game saves itself.
+	Snapshot []snapshot.Rule
 
 	// Restored, if set, runs after the engine has overwritten a state from a snapshot. It rebuilds
 	// caches in fields tagged `snapshot:"-"`, and changes nothing else.

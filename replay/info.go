@@ -17,6 +17,7 @@ type Info struct {
 	Game     string // Game.Name
 	Mode     string // "lockstep" or "rollback"
 	Platform string // the processor, the Go version and the build that recorded it
+	Floats   string // how that process computed with floats; empty without the rule snapshot.Floats
 	Setup    match.Setup
 	TickRate int // frames a second, at the start
 
@@ -49,7 +50,7 @@ func ReadInfo(r io.ReaderAt, size int64) (Info, error) {
 
 func infoOf(f *record.File) Info {
 	info := Info{
-		Game: f.Game, Mode: f.Mode, Platform: f.Platform, Setup: f.Setup, TickRate: f.TickRate,
+		Game: f.Game, Mode: f.Mode, Platform: f.Platform, Floats: f.Floats, Setup: f.Setup, TickRate: f.TickRate,
 		First: f.First, Last: f.Last, Duration: f.Duration, Loaded: f.Loaded, Events: slices.Clone(f.Events),
 		Cut: f.Cut, Finished: f.Finished, Hash: f.Hash,
 	}

@@ -80,7 +80,11 @@ func (r *Replay[S, I]) begin(size int64, fit func(*Replay[S, I]) error) (err err
 		return errors.New(`this report has no earlier state to play from; "framelock replay info" shows what it holds`)
 	}
 	r.stepper, r.frame = stepper.New(r.rules, r.file.Setup.Players), r.file.First
-	r.state = r.rules.NewState(r.file.Setup)
+	r.instance, err = r.rules.NewInstance(r.file.Setup)
+	if err != nil {
+		return err
+	}
+	r.state, r.unloadable = r.instance.State, map[int]bool{}
 	if r.changesState() && !r.file.Loaded {
 		r.initial = r.rules.State.Append([]byte{}, r.state)
 	}

@@ -8,7 +8,8 @@ import (
 	"runtime/debug"
 
 	"github.com/framelock-go/framelock/internal/record"
-	"github.com/framelock-go/framelock/internal/state/digest"
+	"github.com/framelock-go/framelock/internal/state/codec"
+	"github.com/framelock-go/framelock/internal/state/plan"
 	"github.com/framelock-go/framelock/internal/state/stepper"
 	"github.com/framelock-go/framelock/match"
 	"github.com/framelock-go/framelock/snapshot"
@@ -27,6 +28,9 @@ type Replay[S, I any] struct {
 
 	upgrade *record.Upgrade[S, I] // nil unless the file is matched by name
 	initial []byte                // what today's Init leaves, if that stands in for the file's first state
+
+	instance   *codec.Instance[S]
+	unloadable map[int]bool // the key frames, by index, that today's rules cannot rebuild
 
 	state  *S
 	frame  int64
@@ -48,7 +52,7 @@ func (r *Replay[S, I]) State() *S { return r.state }
 // Hash returns the present state's hash.
 func (r *Replay[S, I]) Hash() snapshot.Hash {
 	r.encoded = r.rules.State.Append(r.encoded[:0], r.state)
-	return digest.Sum(r.encoded)
+	return r.rules.State.Hash(r.encoded)
 }
 
 // TickRate returns the frames a second at which the match ran at the present frame.
@@ -81,7 +85,8 @@ func (r *Replay[S, I]) Step() (*match.Tick[I], error) {
 }
 
 // SeekTo moves to any frame from Info's First to its Last, by stepping from the key frame before it.
-// That is fewer than 600 steps, unless the state is large or Config.KeyFrameEvery says otherwise.
+// That is fewer than 600 steps, unless the state is large or Config.KeyFrameEvery says otherwise. If
+// the state cannot be sent, it steps from the start.
 func (r *Replay[S, I]) SeekTo(frame int64) error {
 	if frame < r.file.First || frame > r.file.Last {
 		return fmt.Errorf("%s: there is no frame %d; the frames are %d to %d", r.name, frame, r.file.First, r.file.Last)
@@ -101,7 +106,10 @@ func (r *Replay[S, I]) Close() error {
 // do runs all that reads the file or calls the game.
 func (r *Replay[S, I]) do(work func() error) (err error) {
 	defer func() {
-		if cause := recover(); cause != nil {
+		cause := recover()
+		if fault, ok := cause.(plan.Fault); ok {
+			err = fmt.Errorf("frame %d: %w", r.frame, fault.Err)
+		} else if cause != nil {
 			inner, ok := cause.(error)
 			if !ok {
 				inner = errors.New(fmt.Sprint(cause))
@@ -118,14 +126,50 @@ func (r *Replay[S, I]) do(work func() error) (err error) {
 	return work()
 }
 
-func (r *Replay[S, I]) seek(frame int64) (err error) {
-	if key := r.file.Keys[r.file.KeyBefore(frame)]; r.cursor == nil || r.frame < key.Frame || r.frame > frame {
-		err = r.restore(key)
-	}
+func (r *Replay[S, I]) seek(frame int64) error {
+	err := r.approach(frame)
 	for err == nil && r.frame < frame {
 		err = r.step()
 	}
 	return err
+}
+
+// approach goes to the last state before a frame that can be had without stepping: the present one, a key
+// frame that can be loaded, or the one that Init leaves.
+func (r *Replay[S, I]) approach(frame int64) error {
+	for i := r.file.KeyBefore(frame); ; i-- {
+		key := r.file.Keys[i]
+		if r.cursor != nil && key.Frame <= r.frame && r.frame <= frame {
+			return nil
+		}
+		if !r.unloadable[i] {
+			// A repair's state, or a first one that was loaded, cannot be reached by stepping.
+			err := r.restore(key)
+			if !errors.Is(err, codec.ErrUnsendable) || key.Repair || i == 0 && r.file.Loaded {
+				return err
+			}
+			r.unloadable[i], r.cursor = true, nil
+		}
+		if i == 0 {
+			return r.restart()
+		}
+	}
+}
+
+// restart goes to the first frame in a new state, so that what is kept outside the snapshot is as
+// it was in the match.
+func (r *Replay[S, I]) restart() (err error) {
+	first := r.file.Keys[0]
+	*r.state = *new(S)
+	r.instance, err = r.rules.Start(r.state, r.file.Setup, nil)
+	if err != nil {
+		return err
+	}
+	r.frame, r.cursor, r.tick = first.Frame, r.file.From(first), nil
+	if r.file.Loaded {
+		return r.restore(first)
+	}
+	return nil
 }
 
 func (r *Replay[S, I]) restore(key record.Key) (err error) {
@@ -137,7 +181,7 @@ func (r *Replay[S, I]) restore(key record.Key) (err error) {
 		}
 	}
 	r.frame, r.cursor = key.Frame, r.file.From(key)
-	return r.rules.Restore(r.state, state)
+	return r.rules.Restore(r.instance, state)
 }
 
 // upgraded takes a state as the file gave it, and returns it in today's types.

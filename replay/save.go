@@ -22,6 +22,10 @@ func (r *Replay[S, I]) Save(w io.Writer) error {
 			Header: r.file.Header, Frame: r.frame, Players: players,
 			Finished: r.file.Finished && r.frame == r.file.Last, Bytes: r.rules.State.Append(nil, r.state),
 		}
+		if err := r.instance.Loadable(save.Bytes); err != nil {
+			return err
+		}
+		save.Floats = r.rules.State.Floats()
 		save.Game, save.Shape, save.TickRate, save.Platform = r.rules.Game.Name, record.ShapeOf(r.rules), r.TickRate(), ""
 		return save.Write(w)
 	})

@@ -1,11 +1,11 @@
 package replay
 
 import (
-	"bytes"
 	"fmt"
 	"strings"
 
 	"github.com/framelock-go/framelock/internal/record"
+	"github.com/framelock-go/framelock/internal/state/codec"
 	"github.com/framelock-go/framelock/snapshot"
 )
 
@@ -66,7 +66,7 @@ func (r *Replay[S, I]) Verify() error {
 			case !same:
 				e := &DivergedError{Frame: r.frame, LastAgreed: agreed}
 				r.explain(e)
-				return e
+				return r.blameFloats(e)
 			case r.misfinished():
 				finish := record.FinishDifference(r.tick.Finished())
 				return &DivergedError{Frame: r.frame, LastAgreed: agreed, KeyFrame: r.frame, Differences: []snapshot.Difference{finish}}
@@ -83,18 +83,13 @@ func (r *Replay[S, I]) Verify() error {
 	})
 }
 
-// restart goes to the first frame in a new state, so that what is kept outside the snapshot is as
-// it was in the match.
-func (r *Replay[S, I]) restart() error {
-	first := r.file.Keys[0]
-	r.frame, r.cursor, r.tick = first.Frame, r.file.From(first), nil
-	if *r.state = *new(S); r.rules.Game.Init != nil {
-		r.rules.Game.Init(r.state, r.Info().Setup)
+// blameFloats adds to a divergence that it was to be expected, if it was.
+func (r *Replay[S, I]) blameFloats(e *DivergedError) error {
+	recorded, today := r.file.Floats, r.rules.State.Floats()
+	if recorded == today || recorded == "" || today == "" {
+		return e
 	}
-	if r.file.Loaded {
-		return r.restore(first)
-	}
-	return nil
+	return fmt.Errorf("%w; the fingerprint of floats is %.80q in the file and %q here: %s", e, recorded, today, codec.ExplainFloats(recorded, today))
 }
 
 // compare holds the present state against all that the file knows of it.
@@ -121,7 +116,7 @@ func (r *Replay[S, I]) equals(stored []byte, err error) (bool, error) {
 		return false, err
 	}
 	ours, theirs, err := r.comparable(r.encoded, stored)
-	return bytes.Equal(ours, theirs), err
+	return r.rules.State.Equal(ours, theirs), err
 }
 
 // comparable returns today's state and the file's in today's layout, without the fields that only

@@ -99,6 +99,8 @@ var (
 		"take random numbers from Setup.Seed, and share no slice that Step changes between two states"}
 	restoreLoses = finding{HiddenState, "as played", "after a restore",
 		`look for a package variable, a variable that a closure captured, a field tagged snapshot:"-" that Game.Restored does not rebuild, or slices that share memory`}
+	loadLoses = finding{HiddenState, "in the snapshot", "after a restore",
+		"the load of a snapshot.Custom rule must overwrite all that its save reads"}
 	viewWrites = finding{ChangedBetweenSteps, "after its step", "before the next",
 		"only Step may write to the state: look at the drawing code, and at what takes random numbers from it"}
 	hookWrites = finding{ChangedBetweenSteps, "in the snapshot", "after Game.Restored",

@@ -1,13 +1,16 @@
 package rollback
 
 import (
-	"bytes"
+	"errors"
 	"fmt"
 	"reflect"
 	"slices"
 
 	"github.com/framelock-go/framelock/internal/ledger"
 	"github.com/framelock-go/framelock/internal/record"
+	"github.com/framelock-go/framelock/internal/state/codec"
+	"github.com/framelock-go/framelock/internal/state/history"
+	"github.com/framelock-go/framelock/internal/state/plan"
 	"github.com/framelock-go/framelock/internal/state/stepper"
 	"github.com/framelock-go/framelock/internal/tick"
 	"github.com/framelock-go/framelock/match"
@@ -32,11 +35,15 @@ type syncChecker[S, I any] struct {
 	setup   match.Setup
 	stepper *stepper.Stepper[S, I]
 
-	initial    []byte   // what Init leaves
-	current    []byte   // the live state, as the last step left it
-	recent     []played // up to a window of frames, the newest last
+	initial []byte       // what Init leaves
+	first   []byte       // the live state at the start
+	current []byte       // the live state, as the last step left it
+	recent  []played     // up to a window of frames, the newest last
+	rows    []ledger.Row // all of a graph's match, in case a fresh state can be had only by stepping
+	scratch []byte
+
 	rolledBack *S
-	scratch    []byte
+	history    *history.History[S] // of that; nil until the first step
 }
 
 // played is one step of the live state.
@@ -55,81 +62,148 @@ type outcome struct {
 	panicked any
 }
 
-func (c *syncChecker[S, I]) Begin(setup match.Setup, state *S) error {
-	c.setup, c.stepper, c.recent = setup, stepper.New(c.rules, setup.Players), nil
+func (c *syncChecker[S, I]) Begin(setup match.Setup, state *S) (err error) {
+	defer plan.Catch(&err)
+	c.setup, c.stepper, c.recent, c.rows, c.history = setup, stepper.New(c.rules, setup.Players), nil, nil, nil
 	c.current = c.rules.State.Append(nil, state)
-	c.rolledBack = c.rules.NewState(setup)
-	c.initial = c.rules.State.Append(nil, c.rolledBack)
-	return c.expect(c.initial, c.rules.NewState(setup), 0, initVaries)
+	c.first, c.initial = c.current, c.rules.State.Append(nil, c.rules.NewState(setup))
+	c.rolledBack, err = c.fromStart()
+	return err
 }
 
-func (c *syncChecker[S, I]) Step(state *S, frame int64, row *ledger.Row, step func() *tick.Private) error {
+func (c *syncChecker[S, I]) Step(state *S, frame int64, row *ledger.Row, step func() *tick.Private) (err error) {
+	defer plan.Catch(&err)
 	if err := c.expect(c.current, state, frame, viewWrites); err != nil {
 		return err
 	}
 	now := played{frame: frame, before: c.current, outcome: c.outcomeOf(step(), state)}
 	now.row.Set(row)
-	if c.current, c.recent = now.state, append(c.recent, now); len(c.recent) > defaultWindow {
+	c.current, c.recent = now.state, append(c.recent, now)
+	if len(c.recent) > defaultWindow {
 		c.recent = slices.Delete(c.recent, 0, 1)
 	}
-	again, err := c.afresh(&now)
-	if err != nil {
-		return err
+	if c.rules.State.Graph != nil {
+		c.rows = append(c.rows, now.row)
 	}
-	if !again.equal(now.outcome) {
-		return c.diagnose(&now, again, again)
+	switch again, err := c.afresh(&now); {
+	case errors.Is(err, codec.ErrUnsendable): // nobody can join with it, and it plays all the same
+	case err != nil:
+		return err
+	case !c.same(again, now.outcome):
+		return c.diagnose(&now, again)
 	}
 	return c.rollBack()
 }
 
+func (c *syncChecker[S, I]) newInstance() (*codec.Instance[S], error) {
+	instance, err := c.rules.NewInstance(c.setup)
+	if err != nil {
+		return nil, err
+	}
+	return instance, c.expect(c.initial, instance.State, 0, initVaries)
+}
+
+// fromStart returns a new state that is as the live one was at the start.
+func (c *syncChecker[S, I]) fromStart() (*S, error) {
+	instance, err := c.newInstance()
+	if err != nil {
+		return nil, err
+	}
+	if c.rules.State.Equal(c.first, c.initial) {
+		return instance.State, nil
+	}
+	err = c.rules.Restore(instance, c.first)
+	if errors.Is(err, codec.ErrUnsendable) { // so it was not loaded, and came from Init
+		err = c.expect(c.first, instance.State, 0, initVaries)
+	}
+	return instance.State, err
+}
+
+// afresh steps a frame in a new state that is loaded from its bytes.
 func (c *syncChecker[S, I]) afresh(p *played) (outcome, error) {
-	state := c.rules.NewState(c.setup)
-	if err := c.expect(c.initial, state, 0, initVaries); err != nil {
+	instance, err := c.newInstance()
+	if err == nil {
+		err = instance.Load(p.before)
+	}
+	if err == nil {
+		err = c.restored(instance.State, p)
+	}
+	if err != nil {
 		return outcome{}, err
 	}
-	if err := c.restore(state, p); err != nil {
+	return c.repeat(instance.State, p), nil
+}
+
+// byStepping is afresh for a state that cannot be loaded.
+func (c *syncChecker[S, I]) byStepping(p *played) (outcome, error) {
+	state, err := c.fromStart()
+	if err != nil {
 		return outcome{}, err
+	}
+	first := c.recent[len(c.recent)-1].frame + 1 - int64(len(c.rows))
+	for frame := first; frame < p.frame; frame++ {
+		_, _ = c.stepper.Step(state, frame, &c.rows[frame-first]) // the live step decoded this row
 	}
 	return c.repeat(state, p), nil
 }
 
-func (c *syncChecker[S, I]) rollBack() error {
-	if err := c.restore(c.rolledBack, &c.recent[0]); err != nil {
-		return err
+// rollBack restores the oldest recent frame as a session does, and steps them all again.
+func (c *syncChecker[S, I]) rollBack() (err error) {
+	oldest := &c.recent[0]
+	if c.history == nil {
+		c.history, err = history.New(c.rules.State, c.rolledBack, oldest.frame)
 	}
-	for i := range c.recent {
+	if err == nil {
+		c.history.Release(oldest.frame)
+		err = c.history.Rewind(oldest.frame, c.rolledBack)
+	}
+	if err == nil {
+		err = c.restored(c.rolledBack, oldest)
+	}
+	for i := 0; i < len(c.recent) && err == nil; i++ {
 		p := &c.recent[i]
-		if odd := c.repeat(c.rolledBack, p); !odd.equal(p.outcome) {
-			again, err := c.afresh(p)
-			if err != nil {
-				return err
-			}
-			return c.diagnose(p, odd, again)
+		if odd := c.repeat(c.rolledBack, p); !c.same(odd, p.outcome) {
+			return c.diagnose(p, odd)
 		}
+		err = c.history.Save(c.rolledBack)
 	}
-	return nil
+	return err
 }
 
 // diagnose explains an odd outcome. If fresh states give the same one again and again, the step
 // itself repeats, and the difference came from outside the snapshot.
-func (c *syncChecker[S, I]) diagnose(p *played, odd, fresh outcome) error {
+func (c *syncChecker[S, I]) diagnose(p *played, odd outcome) error {
+	next, times := c.afresh, tries
+	fresh, err := next(p)
+	if errors.Is(err, codec.ErrUnsendable) {
+		next, times = c.byStepping, min(tries, max(8, 100*tries/len(c.rows)))
+		fresh, err = next(p)
+	}
 	found := restoreLoses
-	for i := 0; i < tries && found == restoreLoses; i++ {
-		again, err := c.afresh(p)
-		if err != nil {
-			return err
-		}
-		if !again.equal(fresh) {
+	for i := 0; i < times && err == nil && found == restoreLoses; i++ {
+		var again outcome
+		again, err = next(p)
+		if !c.same(again, fresh) {
 			found = stepVaries
 		}
+	}
+	if err != nil {
+		return err
 	}
 	return faultOf(c.rules, p.frame+1, found, p.outcome, odd)
 }
 
-func (c *syncChecker[S, I]) restore(state *S, p *played) error {
-	if err := c.rules.Restore(state, p.before); err != nil || c.rules.Game.Restored == nil {
-		return err
+// restored runs the game's hook on a state that has been set back to before a step, and checks the result.
+func (c *syncChecker[S, I]) restored(state *S, p *played) error {
+	if c.rules.State.Graph != nil {
+		if err := c.expect(p.before, state, p.frame, loadLoses); err != nil {
+			return err
+		}
 	}
+	if c.rules.Game.Restored == nil {
+		return nil
+	}
+	c.rules.Restored(state)
 	return c.expect(p.before, state, p.frame, hookWrites)
 }
 
@@ -145,13 +219,14 @@ func (c *syncChecker[S, I]) outcomeOf(result *tick.Private, state *S) outcome {
 	return outcome{state: encoded, finished: result.Finished, effects: append([]tick.Effect(nil), result.Effects...)}
 }
 
-func (o outcome) equal(other outcome) bool {
-	return (o.panicked == nil) == (other.panicked == nil) && bytes.Equal(o.state, other.state) &&
+func (c *syncChecker[S, I]) same(o, other outcome) bool {
+	return (o.panicked == nil) == (other.panicked == nil) && c.rules.State.Equal(o.state, other.state) &&
 		o.finished == other.finished && reflect.DeepEqual(o.effects, other.effects)
 }
 
 func (c *syncChecker[S, I]) expect(want []byte, state *S, frame int64, found finding) error {
-	if c.scratch = c.rules.State.Append(c.scratch[:0], state); bytes.Equal(c.scratch, want) {
+	c.scratch = c.rules.State.Append(c.scratch[:0], state)
+	if c.rules.State.Equal(c.scratch, want) {
 		return nil
 	}
 	return faultOf(c.rules, frame, found, outcome{state: want}, outcome{state: c.scratch})

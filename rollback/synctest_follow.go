@@ -2,7 +2,6 @@ package rollback
 
 import (
 	"bufio"
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -115,7 +114,7 @@ func follow[S, I any](game match.Game[S, I], cues io.Reader) (v verdict) {
 			v.Failure = err.Error()
 			return v
 		}
-		if !bytes.Equal(ours.state, state) || ours.finished != c.Finished {
+		if !rules.State.Equal(ours.state, state) || ours.finished != c.Finished {
 			v.Differences = faultOf(rules, c.Frame, processVaries, outcome{state: state, finished: c.Finished}, ours).Differences
 			return v
 		}
@@ -131,10 +130,14 @@ type follower[S, I any] struct {
 func (f *follower[S, I]) obey(c cue) (o outcome, err error) {
 	if c.Opening != nil {
 		setup := c.Opening.setup()
-		f.stepper, f.state = stepper.New(f.rules, setup.Players), f.rules.NewState(setup)
-		if c.Opening.Start != nil {
-			err = f.rules.Restore(f.state, c.Opening.Start)
+		instance, err := f.rules.NewInstance(setup)
+		if err == nil && c.Opening.Start != nil {
+			err = f.rules.Restore(instance, c.Opening.Start)
 		}
+		if err != nil {
+			return o, err
+		}
+		f.stepper, f.state = stepper.New(f.rules, setup.Players), instance.State
 	} else {
 		result, err := f.stepper.Step(f.state, c.Frame-1, c.Row)
 		if err != nil {
@@ -142,6 +145,6 @@ func (f *follower[S, I]) obey(c cue) (o outcome, err error) {
 		}
 		o.finished = result.Finished
 	}
-	o.state = f.rules.State.Append(nil, f.state)
+	o.state, err = f.rules.State.Encode(nil, f.state)
 	return o, err
 }

@@ -94,9 +94,13 @@ func (r *trialRun[S, I]) play(next func(state *S) (*ledger.Row, error)) (err err
 			err = fmt.Errorf("sync test: the game panicked at frame %d: %v\n\n%s", r.frame, cause, debug.Stack())
 		}
 	}()
-	checker, live, state := syncChecker[S, I]{rules: r.rules}, stepper.New(r.rules, r.setup.Players), r.rules.NewState(r.setup)
+	instance, err := r.rules.NewInstance(r.setup)
+	if err != nil {
+		return err
+	}
+	checker, live, state := syncChecker[S, I]{rules: r.rules}, stepper.New(r.rules, r.setup.Players), instance.State
 	if r.start != nil {
-		err = r.rules.Restore(state, r.start)
+		err = r.rules.Restore(instance, r.start)
 	}
 	if err == nil {
 		err = checker.Begin(r.setup, state)

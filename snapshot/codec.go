@@ -72,7 +72,7 @@ func (c *Codec[S]) Append(dst []byte, state *S) []byte {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return must(c.codec.Append(dst, state))
+	return c.codec.Append(dst, state)
 }
 
 func must[T any](value T, err error) T {

@@ -126,6 +126,7 @@ func (d *comparison) run() error {
 func (d *comparison) setups() {
 	a, b := d.a.Setup, d.b.Setup
 	d.value("Game.Name", printable(d.a.Game), printable(d.b.Game))
+	d.value("the fingerprint of floats", printable(d.a.Floats), printable(d.b.Floats))
 	d.value("Setup.Players", a.Players, b.Players)
 	d.value("Setup.Seed", a.Seed, b.Seed)
 	d.value("Setup.Settings", printable(a.Settings), printable(b.Settings))
@@ -169,7 +170,7 @@ func (d *comparison) states(frame int64, a, b *record.Cursor) (differ bool, err 
 	switch err := cmp.Or(errA, errB); {
 	case err != nil:
 		return differ, err
-	case bytes.Equal(stateA, stateB):
+	case bytes.Equal(d.a.State.Compared(stateA), d.a.State.Compared(stateB)):
 		if differ {
 			d.found("by frame %d, the next that both hold whole, they are equal again", whole)
 		}

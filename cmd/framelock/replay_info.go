@@ -10,7 +10,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/framelock-go/framelock/internal/record"
-	"github.com/framelock-go/framelock/internal/state/plan"
+	"github.com/framelock-go/framelock/internal/state/codec"
 	"github.com/framelock-go/framelock/match"
 )
 
@@ -52,6 +52,9 @@ func (c infoCommand) summarize(out io.Writer, r recording) error {
 		line(out, "file", "%s, a %v", r.name, r.Kind)
 	}
 	line(out, "game", "%s, %s, %d frames a second", printable(r.Game), printable(r.Mode), r.TickRate)
+	if r.Floats != "" {
+		line(out, "floats", "%s", printable(r.Floats))
+	}
 	line(out, "players", "%d", r.Setup.Players)
 	for player, choice := range r.Setup.Choices {
 		if choice != "" {
@@ -185,7 +188,7 @@ func platformOf(side record.Side) string {
 
 const maxDifferences = 64
 
-func printDifferences(out io.Writer, layout plan.Layout, a, b []byte, inA, inB string) (count int, err error) {
+func printDifferences(out io.Writer, layout codec.Layout, a, b []byte, inA, inB string) (count int, err error) {
 	differences, err := layout.Diff(a, b, maxDifferences+1)
 	for i, d := range differences {
 		if i == maxDifferences {

@@ -10,7 +10,6 @@ import (
 	"github.com/framelock-go/framelock/internal/engine/resume"
 	"github.com/framelock-go/framelock/internal/engine/setup"
 	"github.com/framelock-go/framelock/internal/record"
-	"github.com/framelock-go/framelock/internal/state/digest"
 	"github.com/framelock-go/framelock/internal/state/stepper"
 	"github.com/framelock-go/framelock/match"
 )
@@ -23,6 +22,9 @@ func prepareFiles[S, I any](rules *stepper.Rules[S, I], config *setup.Config) (r
 			return resume.Brought{}, fmt.Errorf("match: Config.Record cannot hold this match: %w", err)
 		}
 	}
+	if err := rules.State.NeverSendable(); err != nil && (config.Join || config.Repair.Times() > 0 || config.Resume != nil) {
+		return resume.Brought{}, fmt.Errorf("match: Config.Join, Repair and Resume need a state that can be sent: %w", err)
+	}
 	if config.Resume == nil {
 		return resume.Brought{}, nil
 	}
@@ -31,7 +33,7 @@ func prepareFiles[S, I any](rules *stepper.Rules[S, I], config *setup.Config) (r
 		return resume.Brought{}, fmt.Errorf("match: Config.Resume: %w", err)
 	}
 	config.Resume = nil // it is the caller's memory
-	return resume.Bring(point), nil
+	return resume.Bring(point, rules.State.Layout()), nil
 }
 
 // Setup returns what Init was given.
@@ -51,6 +53,9 @@ func (s *Session[S, I]) Save(w io.Writer) error {
 	}
 	l := s.engine.Ledger
 	frame := l.Confirmed()
+	if err := s.timeline.Sendable(frame); err != nil {
+		return fmt.Errorf("match: Save: %w", err)
+	}
 	save := record.Save{
 		Header: s.engine.Recorder.Header(), Frame: frame, Players: l.Roster.Seated(frame),
 		Finished: l.Finished(), Bytes: s.timeline.Bytes(nil, frame),
@@ -73,7 +78,7 @@ func (s *Session[S, I]) Clip(w io.Writer, last time.Duration) error {
 	l := s.engine.Ledger
 	s.past.Update(l, s.timeline) // an Update that panicked has not
 	file := s.past.Write(w, s.engine.Recorder.Header(), last)
-	file.End(l.Finished(), digest.Sum(s.timeline.Bytes(nil, l.Confirmed())))
+	file.End(l.Finished(), s.rules.State.Hash(s.timeline.Bytes(nil, l.Confirmed())))
 	return file.Err()
 }
 

@@ -72,6 +72,9 @@ func (t trainer[S, I]) Mark() (*resume.Point, error) {
 		return nil, err
 	}
 	frame := t.s.engine.Ledger.Confirmed()
+	if err := t.s.timeline.Sendable(frame); err != nil {
+		return nil, err
+	}
 	return t.pointAt(frame, t.s.timeline.Bytes([]byte{}, frame)), nil
 }
 
@@ -98,6 +101,9 @@ func (t trainer[S, I]) Rewind(frames int) (int, error) {
 	frames = int(min(int64(frames), l.Confirmed()-past.Oldest()))
 	if frames == 0 {
 		return 0, nil
+	}
+	if err := t.s.timeline.Loadable(past.StateBefore(l.Confirmed() - int64(frames))); err != nil {
+		return 0, err
 	}
 	return frames, t.restart(past.CutAt(l.Confirmed() - int64(frames)))
 }
@@ -127,7 +133,8 @@ func (t trainer[S, I]) restart(way recent.Way) (err error) {
 		err = old.Out.Err()
 	}()
 	point := t.pointAt(way.Frame+int64(len(way.Rows)), t.follow(way))
-	parts, err := role.NewParts(old.Config, prepared{s.timeline}, old.Runner.Schema, old.Pace.Policy, old.Out, resume.Bring(point))
+	brought := resume.Bring(point, s.rules.State.Layout())
+	parts, err := role.NewParts(old.Config, prepared{s.timeline}, old.Runner.Schema, old.Pace.Policy, old.Out, brought)
 	if err != nil {
 		old.Out.Fail(err)
 		return nil

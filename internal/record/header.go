@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/framelock-go/framelock/internal/ledger/field"
+	"github.com/framelock-go/framelock/internal/state/codec"
 	"github.com/framelock-go/framelock/internal/state/plan"
 	"github.com/framelock-go/framelock/match"
 )
@@ -35,8 +36,12 @@ func (h *Header) Check() error {
 	if size := len(bare.append(nil)); size > maxHeader {
 		return fmt.Errorf("the game's name and the layouts of its types are %d bytes, over a file's limit of %d", size, maxHeader)
 	}
-	for _, layout := range append([]plan.Layout{h.State, h.Input}, h.Commands...) {
-		if _, err := plan.ParseLayout(layout.String()); err != nil {
+	layouts := []codec.Layout{h.State, h.Input}
+	for _, command := range h.Commands {
+		layouts = append(layouts, command)
+	}
+	for _, layout := range layouts {
+		if _, err := codec.ParseLayout(layout.String()); err != nil {
 			return fmt.Errorf("a type of the game nests too deeply for a file: %.80s", layout)
 		}
 	}
@@ -80,9 +85,9 @@ func (h *Header) read(r *field.Reader, format1 bool) {
 	if r.Len() > maxHeader {
 		r.Fail()
 	}
-	h.State, h.Input = readLayout(r), readLayout(r)
+	h.State, h.Input = readLayout(r, codec.ParseLayout), readLayout(r, plan.ParseLayout)
 	for n := r.Int(maxHeader); n > 0 && r.OK(); n-- {
-		h.CommandNames, h.Commands = append(h.CommandNames, r.Text(maxHeader)), append(h.Commands, readLayout(r))
+		h.CommandNames, h.Commands = append(h.CommandNames, r.Text(maxHeader)), append(h.Commands, readLayout(r, plan.ParseLayout))
 	}
 	if !format1 {
 		h.Floats = r.Text(maxHeader)
@@ -92,8 +97,8 @@ func (h *Header) read(r *field.Reader, format1 bool) {
 	}
 }
 
-func readLayout(r *field.Reader) plan.Layout {
-	layout, err := plan.ParseLayout(r.Text(maxHeader))
+func readLayout[Layout any](r *field.Reader, parse func(string) (Layout, error)) Layout {
+	layout, err := parse(r.Text(maxHeader))
 	if err != nil {
 		r.Fail()
 	}

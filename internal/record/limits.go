@@ -1,6 +1,7 @@
 package record
 
 import (
+	"github.com/framelock-go/framelock/internal/state/codec"
 	"github.com/framelock-go/framelock/internal/state/plan"
 	"github.com/framelock-go/framelock/match"
 )
@@ -36,7 +37,11 @@ const (
 )
 
 // stateLimit returns the most bytes that a state of this layout may have in a file.
-func stateLimit(layout plan.Layout) int {
+func stateLimit(state codec.Layout) int {
+	layout, plain := state.(plan.Layout)
+	if !plain {
+		return match.MaxState
+	}
 	d := densities{seen: map[plan.Type]bool{}}
 	d.parts(layout.Root())
 	if d.most <= usualDensity {

@@ -5,7 +5,6 @@ import (
 
 	"github.com/framelock-go/framelock/internal/ledger"
 	"github.com/framelock-go/framelock/internal/ledger/field"
-	"github.com/framelock-go/framelock/internal/state/digest"
 	"github.com/framelock-go/framelock/match"
 	"github.com/framelock-go/framelock/snapshot"
 )
@@ -49,7 +48,7 @@ func (r Report) Append(dst []byte) []byte {
 	var ours snapshot.Hash
 	for i, side := range r.Sides {
 		if i == 0 && side.State != nil {
-			ours = digest.Sum(side.State)
+			ours = r.State.Hash(side.State)
 		}
 		w.begin(sideBlock)
 		w.buf = field.AppendBytes(appendPeer(w.buf, side.Peer), side.Platform)

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/framelock-go/framelock/internal/state/digest"
 	"github.com/framelock-go/framelock/match"
 )
 
@@ -27,7 +26,7 @@ func (s Save) Write(out io.Writer) error {
 	w.begin(playersBlock)
 	w.buf = appendPeers(w.buf, s.Players)
 	w.KeyFrame(s.Frame, s.Bytes)
-	w.End(s.Finished, digest.Sum(s.Bytes))
+	w.End(s.Finished, s.State.Hash(s.Bytes))
 	if w.err != nil {
 		return w.err
 	}
@@ -61,7 +60,7 @@ func ReadSave(data []byte) (*Save, error) {
 	if err != nil {
 		return nil, err
 	}
-	if digest.Sum(state) != f.Hash {
+	if f.State.Hash(state) != f.Hash {
 		return nil, fmt.Errorf("%w: its state does not have the hash that it names", ErrDamaged)
 	}
 	return &Save{Header: f.Header, Frame: f.First, Players: f.Players, Finished: f.Finished, Bytes: state}, nil

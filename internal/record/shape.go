@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/framelock-go/framelock/internal/state/codec"
 	"github.com/framelock-go/framelock/internal/state/convert"
 	"github.com/framelock-go/framelock/internal/state/plan"
 	"github.com/framelock-go/framelock/internal/state/stepper"
@@ -11,7 +12,8 @@ import (
 
 // Shape is the layouts of a game's types.
 type Shape struct {
-	State, Input plan.Layout
+	State        codec.Layout
+	Input        plan.Layout
 	Commands     []plan.Layout
 	CommandNames []string
 }
@@ -49,14 +51,29 @@ func (s *Shape) FitsInputs(today Shape) error {
 }
 
 // sameLayout names the first few changes from one layout to another.
-func sameLayout(root string, recorded, today plan.Layout) error {
+func sameLayout(root string, recorded, today codec.Layout) error {
 	if recorded.String() == today.String() {
 		return nil
 	}
 	const most = 4
-	changes := convert.New(recorded, today).Changes(root)
+	var changes []string
+	if mapping := plainMapping(recorded, today); mapping != nil {
+		changes = mapping.Changes(root)
+	} else {
+		changes = codec.Changes(recorded, today, root)
+	}
 	if len(changes) > most {
 		changes = append(changes[:most], fmt.Sprintf("and %d more changes", len(changes)-most))
 	}
 	return fmt.Errorf("%w: %s", ErrLayout, strings.Join(changes, ", "))
+}
+
+// plainMapping returns nil unless both layouts are plain.
+func plainMapping(from, to codec.Layout) *convert.Mapping {
+	plainFrom, wasPlain := from.(plan.Layout)
+	plainTo, isPlain := to.(plan.Layout)
+	if !wasPlain || !isPlain {
+		return nil
+	}
+	return convert.New(plainFrom, plainTo)
 }

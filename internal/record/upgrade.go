@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/framelock-go/framelock/internal/ledger"
+	"github.com/framelock-go/framelock/internal/state/codec"
 	"github.com/framelock-go/framelock/internal/state/convert"
 	"github.com/framelock-go/framelock/internal/state/stepper"
 	"github.com/framelock-go/framelock/match"
@@ -17,8 +18,9 @@ type Upgrade[S, I any] struct {
 	rules  *stepper.Rules[S, I]
 	header *Header
 
-	state    *convert.Mapping
-	migrated *S // where Game.Migrate works; nil until it first runs
+	state    *convert.Mapping    // nil if either layout is a graph's
+	migrated *S                  // where Game.Migrate works; nil until it first runs
+	graphs   *codec.Converter[S] // in their place; nil until the first state comes
 
 	input    *convert.Mapping
 	commands map[ledger.Kind]upgradedCommand
@@ -38,7 +40,7 @@ func NewUpgrade[S, I any](rules *stepper.Rules[S, I], header *Header) (*Upgrade[
 	}
 	return &Upgrade[S, I]{
 		rules: rules, header: header, commands: map[ledger.Kind]upgradedCommand{},
-		state: convert.New(header.State, rules.State.Layout()), input: convert.New(header.Input, rules.Input.Layout()),
+		state: plainMapping(header.State, rules.State.Layout()), input: convert.New(header.Input, rules.Input.Layout()),
 	}, nil
 }
 
@@ -51,13 +53,16 @@ func withoutVersion(name string) string {
 
 // ChangesState reports whether State can give other bytes than it is given.
 func (u *Upgrade[S, I]) ChangesState() bool {
-	return !u.state.Same() || u.rules.Game.Migrate != nil && u.header.Game != u.rules.Game.Name
+	return u.header.State.String() != u.rules.State.Layout().String() || u.rules.Game.Migrate != nil && u.header.Game != u.rules.Game.Name
 }
 
 // State returns one of the file's states as today's. It may run Game.Init and Game.Migrate.
 func (u *Upgrade[S, I]) State(data []byte) ([]byte, error) {
 	if !u.ChangesState() {
 		return data, nil
+	}
+	if u.state == nil {
+		return u.graphState(data)
 	}
 	data, old, err := u.state.Begin(data, u.header.Game)
 	if err != nil {
@@ -79,7 +84,7 @@ func (u *Upgrade[S, I]) migrate(data []byte, old match.Old) ([]byte, error) {
 	if u.migrated == nil {
 		u.migrated = u.rules.NewState(u.header.Setup)
 	}
-	if err := u.rules.State.Decode(u.migrated, data); err != nil {
+	if err := u.rules.State.Plain.Decode(u.migrated, data); err != nil {
 		return nil, err
 	}
 	if err := u.rules.Game.Migrate(u.migrated, old); err != nil {
@@ -88,8 +93,42 @@ func (u *Upgrade[S, I]) migrate(data []byte, old match.Old) ([]byte, error) {
 	return u.rules.State.Append([]byte{}, u.migrated), nil
 }
 
-// Common returns one of today's states with zeros in the fields that the file's lack.
-func (u *Upgrade[S, I]) Common(data []byte) ([]byte, error) { return u.state.Common(data) }
+// graphState is State where either layout is a graph's, which only a Go value can be converted into.
+func (u *Upgrade[S, I]) graphState(data []byte) ([]byte, error) {
+	if u.graphs == nil {
+		instance, err := u.rules.NewInstance(u.header.Setup)
+		if err == nil {
+			u.graphs, err = instance.NewConverter(u.header.State)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	old, err := u.graphs.Convert(data, u.header.Game)
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrLayout, err)
+	}
+	if u.rules.Game.Migrate != nil {
+		if err := u.rules.Game.Migrate(u.graphs.State, old); err != nil {
+			return nil, fmt.Errorf("in Game.Migrate: %w", err)
+		}
+	}
+	if err := old.Unsettled(); err != nil {
+		return nil, fmt.Errorf("%w: %w; read it in Game.Migrate", ErrLayout, err)
+	}
+	return u.rules.State.Encode([]byte{}, u.graphs.State)
+}
+
+// Common returns one of today's states with zeros in the fields that the file's lack. State comes first.
+func (u *Upgrade[S, I]) Common(data []byte) ([]byte, error) {
+	if u.state != nil {
+		return u.state.Common(data)
+	}
+	if err := u.graphs.Common(data); err != nil {
+		return nil, err
+	}
+	return u.rules.State.Encode([]byte{}, u.graphs.State)
+}
 
 // MatchCommands finds today's type for each type of command that a file has sent, by its name.
 func (u *Upgrade[S, I]) MatchCommands(sent []int64) error {

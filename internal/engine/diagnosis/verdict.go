@@ -8,7 +8,6 @@ import (
 	"github.com/framelock-go/framelock/internal/ledger"
 	"github.com/framelock-go/framelock/internal/network/link"
 	"github.com/framelock-go/framelock/internal/network/wire"
-	"github.com/framelock-go/framelock/internal/state/digest"
 	"github.com/framelock-go/framelock/match"
 	"github.com/framelock-go/framelock/snapshot"
 )
@@ -120,7 +119,7 @@ func (q *diagnosis) repairSelf() {
 
 // entryOf returns the entry that this peer's ledger would have, had it stepped to another's state.
 func (q *diagnosis) entryOf(state *link.State) ledger.Entry {
-	l, hash := q.Ledger, snapshot.Hash(digest.Sum(state.Bytes))
+	l, hash := q.Ledger, snapshot.Hash(q.Runner.Schema.State.Hash(state.Bytes))
 	entry := ledger.FirstEntry(hash)
 	if state.Frame > l.Oldest() {
 		counted := &hash

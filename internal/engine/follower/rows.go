@@ -7,7 +7,6 @@ import (
 	"github.com/framelock-go/framelock/internal/ledger"
 	"github.com/framelock-go/framelock/internal/network/link"
 	"github.com/framelock-go/framelock/internal/network/wire"
-	"github.com/framelock-go/framelock/internal/state/digest"
 	"github.com/framelock-go/framelock/match"
 )
 
@@ -50,7 +49,7 @@ func (s *subscription) load() {
 			return
 		}
 		state, r.Receiving = s.takeSettings(t.Bytes), nil
-		if s.first.WithState && (digest.Sum(state) != entry.Hash || !s.Runner.Schema.State.Valid(state)) {
+		if s.first.WithState && (s.Runner.Schema.State.Hash(state) != entry.Hash || !s.Runner.Schema.State.Valid(state)) {
 			s.Peers.Expel(r, "its state does not match the agreed hash")
 			return
 		}

@@ -4,13 +4,14 @@
 package game
 
 import (
+	"fmt"
+
 	"github.com/framelock-go/framelock/internal/engine/announce"
 	"github.com/framelock-go/framelock/internal/engine/pace"
 	"github.com/framelock-go/framelock/internal/engine/peers"
 	"github.com/framelock-go/framelock/internal/engine/setup"
 	"github.com/framelock-go/framelock/internal/ledger"
 	"github.com/framelock-go/framelock/internal/network/wire"
-	"github.com/framelock-go/framelock/internal/state/digest"
 	"github.com/framelock-go/framelock/match"
 )
 
@@ -59,7 +60,7 @@ func (r *Runner) Found(start match.Setup, roster *ledger.Roster) {
 	r.Open(start, roster, 0)
 	hash := r.Game.Prepare(start)
 	if r.config.StartState != nil {
-		hash = digest.Sum(r.config.StartState)
+		hash = r.Schema.State.Hash(r.config.StartState)
 	}
 	r.Start(ledger.FirstEntry(hash), r.config.StartState)
 }
@@ -69,7 +70,7 @@ func (r *Runner) Resume(start match.Setup, roster *ledger.Roster, frame int64, s
 	r.Open(start, roster, frame)
 	r.ledger.First, r.ledger.Resumed = frame, true
 	r.Game.Prepare(start)
-	r.Start(ledger.FirstEntry(digest.Sum(state)), state)
+	r.Start(ledger.FirstEntry(r.Schema.State.Hash(state)), state)
 }
 
 // Start makes a state the match's first at this peer, once the game is prepared. state is nil for
@@ -78,6 +79,12 @@ func (r *Runner) Start(entry ledger.Entry, state []byte) {
 	frame := r.ledger.Oldest()
 	if !r.load(frame, state, entry.Last) {
 		return
+	}
+	if r.config.Repair.Times() > 0 {
+		if err := r.Game.Sendable(frame); err != nil {
+			r.out.End(fmt.Errorf("Config.Repair needs a state that can be sent: %w", err), wire.Goodbye{Reason: wire.Failed}) //nolint:staticcheck // it opens with a name
+			return
+		}
 	}
 	r.ledger.Start(entry)
 	r.pace.Clock.SetRate(r.ledger.Roster.TickRate(frame))

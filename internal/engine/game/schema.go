@@ -3,6 +3,7 @@ package game
 import (
 	"github.com/framelock-go/framelock/internal/engine/setup"
 	"github.com/framelock-go/framelock/internal/ledger"
+	"github.com/framelock-go/framelock/internal/state/codec"
 	"github.com/framelock-go/framelock/internal/state/plan"
 	"github.com/framelock-go/framelock/internal/state/stepper"
 	"github.com/framelock-go/framelock/match"
@@ -22,6 +23,7 @@ type Game interface {
 
 	Hash(frame int64) snapshot.Hash
 	Bytes(dst []byte, frame int64) []byte
+	Sendable(frame int64) error
 	Oldest() int64
 	Size() int
 	Release(frame int64)
@@ -36,7 +38,8 @@ type Game interface {
 // so that nothing later has to fail on a decode.
 type Schema struct {
 	Name, Mode   string
-	State, Input *plan.Plan
+	State        *codec.Type
+	Input        *plan.Plan
 	Commands     []*plan.Plan
 	CommandNames []string
 	InputSize    int
@@ -46,7 +49,7 @@ type Schema struct {
 // NewSchema describes a compiled game.
 func NewSchema[S, I any](rules *stepper.Rules[S, I], mode string) *Schema {
 	s := &Schema{
-		Name: rules.Game.Name, Mode: mode, State: rules.State.Plan, Input: rules.Input.Plan,
+		Name: rules.Game.Name, Mode: mode, State: rules.State.Type, Input: rules.Input.Plan,
 		Commands: rules.Commands, InputSize: rules.InputSize, Predicts: rules.Game.Predict != nil,
 	}
 	for _, t := range rules.CommandTypes {
@@ -95,6 +98,7 @@ func (s *Schema) ValidRow(row *ledger.Row, players int) bool {
 // Describe returns what must be equal about the game at every peer.
 func (s *Schema) Describe() setup.Game {
 	described := setup.Game{Name: s.Name, Mode: s.Mode, State: s.State.Layout().String(), Input: s.Input.Layout().String()}
+	described.Floats = s.State.Floats()
 	for _, command := range s.Commands {
 		described.Commands = append(described.Commands, command.Layout().String())
 	}

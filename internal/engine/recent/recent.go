@@ -137,6 +137,15 @@ type Way struct {
 	Rows  []*ledger.Row
 }
 
+// StateBefore returns the state that the way to a kept frame starts from.
+func (p *Past) StateBefore(frame int64) []byte {
+	i := len(p.spans) - 1
+	for p.spans[i].frame > frame {
+		i--
+	}
+	return p.spans[i].state
+}
+
 // CutAt forgets what comes after a frame that is kept, and returns the way to that frame. It is valid
 // until Update, before which Adopt must be called.
 func (p *Past) CutAt(frame int64) Way {

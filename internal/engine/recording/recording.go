@@ -11,7 +11,6 @@ import (
 	"github.com/framelock-go/framelock/internal/engine/setup"
 	"github.com/framelock-go/framelock/internal/ledger"
 	"github.com/framelock-go/framelock/internal/record"
-	"github.com/framelock-go/framelock/internal/state/digest"
 	"github.com/framelock-go/framelock/match"
 )
 
@@ -46,6 +45,7 @@ func (r *Recorder) Header() record.Header {
 	h := record.Header{
 		Game: s.Name, Mode: s.Mode, Setup: r.ledger.Setup, TickRate: r.pace.Clock.Rate(), HashEvery: r.config.HashEvery,
 		Shape:  record.Shape{State: s.State.Layout(), Input: s.Input.Layout(), CommandNames: s.CommandNames},
+		Floats: s.State.Floats(),
 		Loaded: r.runner.FirstState != nil || r.ledger.Oldest() > 0,
 	}
 	for _, command := range s.Commands {
@@ -97,7 +97,7 @@ func (r *Recorder) End(finished bool) {
 		return
 	}
 	r.keyFrameAt(r.ledger.Confirmed()) // so that the result can be read without the game
-	r.writer.End(finished, digest.Sum(r.runner.Game.Bytes(r.state[:0], r.frame)))
+	r.writer.End(finished, r.runner.Schema.State.Hash(r.runner.Game.Bytes(r.state[:0], r.frame)))
 	r.stopOnError()
 	r.writer = nil
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/framelock-go/framelock/internal/engine/setup"
 	"github.com/framelock-go/framelock/internal/network/link"
 	"github.com/framelock-go/framelock/internal/network/wire"
+	"github.com/framelock-go/framelock/internal/state/codec"
 	"github.com/framelock-go/framelock/match"
 )
 
@@ -52,9 +53,15 @@ type Brought struct {
 }
 
 // Bring prepares a point for the others to fetch.
-func Bring(point *Point) Brought {
-	bytes := point.encode()
-	return Brought{point: point, bytes: bytes, name: setup.ShortHash(bytes)}
+func Bring(point *Point, layout codec.Layout) Brought {
+	return Brought{point: point, bytes: point.encode(), name: point.name(layout)}
+}
+
+// name leaves out what peers do not compare, in which their saves of one frame may differ.
+func (p *Point) name(layout codec.Layout) string {
+	compared := *p
+	compared.State = layout.Compared(p.State)
+	return setup.ShortHash(compared.encode())
 }
 
 // Name returns what the terms call the save, or "" for the zero value.
@@ -165,7 +172,7 @@ func (c *Courier) fetch(founders []*peers.Remote, set *peers.Set) {
 		return
 	}
 	point := decode(transfer.Bytes, len(c.config.Players))
-	if point == nil || setup.ShortHash(transfer.Bytes) != c.name || !c.schema.State.Valid(point.State) {
+	if point == nil || point.name(c.schema.State.Layout()) != c.name || !c.schema.State.Valid(point.State) {
 		set.Expel(c.from, "its save is not the one that it named, or not of this game")
 		return
 	}

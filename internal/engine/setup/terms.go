@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/framelock-go/framelock/internal/network/wire"
+	"github.com/framelock-go/framelock/internal/state/codec"
 	"github.com/framelock-go/framelock/internal/state/digest"
 	"github.com/framelock-go/framelock/match"
 )
@@ -16,13 +17,16 @@ type Game struct {
 	Name, Mode   string
 	State, Input string
 	Commands     []string
+	Floats       string // how this process computes with them, if the state may hold any
 }
+
+const floatsTerm = "the fingerprint of floats"
 
 // termNames are what must be equal at every peer, in the order of the message.
 var termNames = [wire.TermCount]string{
 	"Game.Name", "the mode", "the state's layout", "the input's layout", "the layout of Game.Commands",
 	"Config.TickRate", "Config.Seed", "Config.Settings", "Config.Authority", "Config.HashEvery",
-	"Config.Repair", "Config.HoldSeats",
+	"Config.Repair", "Config.HoldSeats", floatsTerm,
 }
 
 // originTerms are those that a save takes the place of.
@@ -43,7 +47,7 @@ func (c *Config) Terms(game Game) wire.Terms {
 	values := [wire.TermCount]string{
 		game.Name, game.Mode, game.State, game.Input, strings.Join(game.Commands, ", "),
 		fmt.Sprint(c.TickRate), fmt.Sprint(c.Seed), c.Settings, authority, fmt.Sprint(c.HashEvery),
-		repair, c.HoldSeats.String(),
+		repair, c.HoldSeats.String(), game.Floats,
 	}
 	for i, value := range values {
 		if len(value) > wire.MaxTerm {
@@ -66,7 +70,7 @@ func (c *Config) Mismatch(ours, theirs *wire.Terms, peer match.Peer, founder boo
 	differs := func(name string, here, there any) string { return c.differs(name, here, there, peer) }
 	for i, name := range termNames {
 		if ours.Values[i] != theirs.Values[i] && !slices.Contains(originTerms, name) {
-			return differs(name, ours.Values[i], theirs.Values[i])
+			return differs(name, ours.Values[i], theirs.Values[i]) + advice(name, ours.Values[i], theirs.Values[i])
 		}
 	}
 	switch {
@@ -79,6 +83,14 @@ func (c *Config) Mismatch(ours, theirs *wire.Terms, peer match.Peer, founder boo
 		return fmt.Sprintf("peer %d claims other players than Config.Players gives it", peer)
 	}
 	return ""
+}
+
+// advice explains a term whose values do not speak for themselves.
+func advice(name, here, there string) string {
+	if name != floatsTerm {
+		return ""
+	}
+	return ": " + codec.ExplainFloats(here, there)
 }
 
 // OriginMismatch is Mismatch for the terms that count only in a match that does not start from a save.

@@ -11,7 +11,7 @@ import (
 
 const (
 	// TermCount is the number of values that must be equal at every peer.
-	TermCount = 12
+	TermCount = 13
 	// MaxTerm is the length of the longest.
 	MaxTerm = 80
 	// MaxStartIn is the longest wait that a Ready may ask for.

@@ -4,6 +4,7 @@ package codec
 
 import (
 	"bufio"
+	"bytes"
 	"reflect"
 	"strings"
 
@@ -59,6 +60,14 @@ func (t *Type) Diff(a, b []byte, limit int) ([]plan.Difference, error) {
 	return t.layout.Diff(a, b, limit)
 }
 
+// Hash is [Layout.Hash].
+func (t *Type) Hash(data []byte) [32]byte { return t.layout.Hash(data) }
+
+// Equal reports whether two states' bytes are equal in what peers compare.
+func (t *Type) Equal(a, b []byte) bool {
+	return bytes.Equal(t.layout.Compared(a), t.layout.Compared(b))
+}
+
 // Valid reports whether bytes are a state's. A graph's may still be unfit to load.
 func (t *Type) Valid(data []byte) bool {
 	if t.plain != nil {
@@ -74,6 +83,9 @@ func (t *Type) Floats() string {
 	}
 	return graph.Fingerprint()
 }
+
+// ExplainFloats says in what two results of Floats differ, and what to do.
+func ExplainFloats(a, b string) string { return graph.Explain(a, b) }
 
 // NeverSendable returns an error if the type alone shows that its states cannot be loaded elsewhere.
 func (t *Type) NeverSendable() error {
@@ -121,14 +133,23 @@ func New[S any, R graph.AnyRule](list []R) (*Codec[S], error) {
 	return &Codec[S]{Type: &Type{graph: g, rules: rules, layout: g.Layout()}, Graph: g}, nil
 }
 
-// Append appends a state's canonical bytes. It fails on what shows only in a value, such as a channel
-// in an interface.
-func (c *Codec[S]) Append(dst []byte, state *S) ([]byte, error) {
+// Append appends a state's canonical bytes. It panics with a plan.Fault on what shows only in a value,
+// such as a channel in an interface.
+func (c *Codec[S]) Append(dst []byte, state *S) []byte {
 	dst, err := c.AppendCompared(dst, state)
-	if c.Graph != nil && err == nil {
-		dst = c.image.AppendRest(dst)
+	if err != nil {
+		panic(plan.Fault{Err: err})
 	}
-	return dst, err
+	if c.Graph != nil {
+		return c.image.AppendRest(dst)
+	}
+	return dst
+}
+
+// Encode is Append with an error in place of the panic.
+func (c *Codec[S]) Encode(dst []byte, state *S) (_ []byte, err error) {
+	defer plan.Catch(&err)
+	return c.Append(dst, state), nil
 }
 
 // AppendCompared appends the part of a state's bytes that peers compare.

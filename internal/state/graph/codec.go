@@ -159,7 +159,7 @@ func (c *Codec) gather() [][]byte {
 // explain names the writer's faults by their paths. Of a type that is refused, it names one place.
 func (c *Codec) explain(im *Image) error {
 	const mostPlaces = 32
-	doc, err := im.document(bytes.Join(c.gather(), nil))
+	doc, err := im.document(im.AppendLocal(bytes.Join(c.gather(), nil)))
 	if err != nil {
 		return err
 	}

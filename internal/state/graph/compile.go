@@ -2,6 +2,7 @@ package graph
 
 import (
 	"reflect"
+	"strings"
 	"sync"
 
 	"github.com/framelock-go/framelock/fixedpoint"
@@ -192,6 +193,7 @@ func (c *compiler) pool(t reflect.Type) *node {
 
 func (c *compiler) structure(t reflect.Type) *node {
 	n := c.newNode(t, shape.Struct)
+	n.Name, _, _ = strings.Cut(t.Name(), "[")
 	for f := range t.Fields() {
 		tag := f.Tag.Get("snapshot")
 		was, renamed := plan.EarlierNames(tag)
@@ -203,7 +205,7 @@ func (c *compiler) structure(t reflect.Type) *node {
 			n.mistags = append(n.mistags, f)
 		}
 		if part := c.nodeOf(f.Type); part.Head > 0 {
-			n.addField(f.Name, field{node: part, mem: int(f.Offset), was: was})
+			n.addField(f.Name, field{node: part, mem: int(f.Offset)}, was...)
 		}
 	}
 	if len(n.fields) == 0 && n.size > 0 {
@@ -219,10 +221,10 @@ func (c *compiler) structure(t reflect.Type) *node {
 
 const tooLarge = "2 GiB or more, or more than 100 structs and arrays deep; make it smaller"
 
-func (n *node) addField(name string, f field) {
+func (n *node) addField(name string, f field, was ...string) {
 	n.Defined = true
 	n.fields = append(n.fields, f)
-	n.Fields = append(n.Fields, shape.Field{Name: name, Type: &f.Type})
+	n.Fields = append(n.Fields, shape.Field{Name: name, Was: was, Type: &f.Type})
 }
 
 func (n *node) finishStruct() bool {

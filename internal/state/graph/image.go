@@ -149,11 +149,14 @@ func (im *Image) appendUnlabelled(dst []byte) []byte {
 	return dst
 }
 
-// document reads the image back with this process's own types, and with labels that are empty. It
-// appends to the hashed bytes.
-func (im *Image) document(hashed []byte) (*shape.Document, error) {
-	data := appendWord(im.appendUnlabelled(hashed), len(im.externals)*shape.Word)
-	data = appendWord(append(data, make([]byte, len(im.externals)*shape.Word)...), 0)
+// AppendLocal is AppendRest for this process alone: the labels are empty, and there is no layout.
+func (im *Image) AppendLocal(dst []byte) []byte {
+	dst = appendWord(im.appendUnlabelled(dst), len(im.externals)*shape.Word)
+	return appendWord(append(dst, make([]byte, len(im.externals)*shape.Word)...), 0)
+}
+
+// document reads what AppendLocal gave, with this process's own types.
+func (im *Image) document(data []byte) (*shape.Document, error) {
 	return shape.NewParser(im.types()).Parse(data)
 }
 

@@ -24,8 +24,9 @@ type loader struct {
 
 	source       *Image // what the document was made of, if this process made it
 	shareLeftOut bool
-	rehearsing   bool // into new memory, and without the game's own load
-	tolerant     bool // a value that does not fit is left zero
+	rehearsing   bool            // into new memory, and without the game's own load
+	tolerant     bool            // a value that does not fit is left zero
+	dropped      map[*node][]int // fields that are left zero
 
 	places     []memory // by object
 	queue      []int    // the objects that have memory, in the order in which they are filled
@@ -151,7 +152,7 @@ func (l *loader) fill(number int) {
 
 func (l *loader) run(from shape.Run, to run) {
 	switch n := to.of; {
-	case !n.plain || !l.mappingOf(from.Type, n).same:
+	case !n.plain || l.dropped != nil || !l.mappingOf(from.Type, n).same:
 	case n.flat:
 		copy(bytesAt(to.at, from.Count*n.Head), from.Heads())
 		return
@@ -242,22 +243,22 @@ func (l *loader) scalar(v shape.Value, n *node, p pointer) {
 
 func (l *loader) structure(v shape.Value, n *node, p pointer) {
 	m := l.mappingOf(v.Type, n)
-	if m.same && n.flat {
+	if m.same && n.flat && l.dropped == nil {
 		copy(bytesAt(p, n.size), v.Head())
 		return
 	}
 	if n.pool {
 		emptyPool(as[sync.Pool](p))
 	}
+	dropped := l.dropped[n]
 	for i, partner := range m.partners {
-		if partner >= 0 {
+		if partner >= 0 && !slices.Contains(dropped, partner) {
 			f := &n.fields[partner]
 			l.value(v.Field(i), f.node, advance(p, f.mem))
 		}
 	}
-	for _, added := range m.added {
-		n.fields[added].clear(advance(p, n.fields[added].mem))
-	}
+	n.clearFields(p, m.added)
+	n.clearFields(p, dropped)
 }
 
 // array loads an array into an array or a slice, or a slice into an array. An array may lose the
@@ -423,6 +424,12 @@ func (n *node) clear(p pointer) {
 		valueAt(n.goType, p).SetZero()
 	default:
 		n.eachPart(func(part *node, offset int) { part.clear(advance(p, offset)) })
+	}
+}
+
+func (n *node) clearFields(p pointer, indexes []int) {
+	for _, i := range indexes {
+		n.fields[i].clear(advance(p, n.fields[i].mem))
 	}
 }
 

@@ -66,7 +66,6 @@ type node struct {
 
 type field struct {
 	mem int // the offset in memory
-	was []string
 	*node
 }
 

@@ -57,53 +57,64 @@ func (c *Codec) NewOrigin(state any, shared Shared, forCopies bool) (*Origin, er
 	return o, err
 }
 
-// Reset puts a state back as Init left it.
-func (c *Codec) Reset(o *Origin) error { return c.Restore(&o.image, Bytes(o.hashed)) }
+// NewBareOrigin is for a state of which nothing is to be reused but the state itself.
+func (c *Codec) NewBareOrigin(state any) *Origin {
+	return &Origin{root: reflect.ValueOf(state).UnsafePointer()}
+}
 
 // Load overwrites a state from bytes of its own layout. If they cannot be loaded it is unchanged,
 // unless it was a Custom's load that failed.
 func (c *Codec) Load(o *Origin, data []byte) error {
-	l, err := c.rehearse(o, data)
+	doc, err := c.layout.Parse(data)
 	if err != nil {
 		return err
 	}
-	if err := c.Reset(o); err != nil {
+	return c.newLoader(doc).into(o)
+}
+
+// Loadable returns the error that Load would, as far as that can be known without a Custom's load.
+func (c *Codec) Loadable(o *Origin, data []byte) error {
+	doc, err := c.layout.Parse(data)
+	if err != nil {
+		return err
+	}
+	return c.newLoader(doc).rehearse(o)
+}
+
+// into puts a state back as Init left it, and loads the document over that.
+func (l *loader) into(o *Origin) error {
+	if err := l.rehearse(o); err != nil {
+		return err
+	}
+	if err := l.Restore(&o.image, Bytes(o.hashed)); err != nil {
 		return err
 	}
 	return l.load(o.root)
 }
 
-// Loadable returns the error that Load would, as far as that can be known without a Custom's load.
-func (c *Codec) Loadable(o *Origin, data []byte) error {
-	_, err := c.rehearse(o, data)
-	return err
-}
-
-// rehearse loads bytes into new memory, and returns a loader that is ready to do it for good.
-func (c *Codec) rehearse(o *Origin, data []byte) (*loader, error) {
-	doc, err := c.layout.Parse(data)
-	if err != nil {
-		return nil, err
-	}
-	l := c.newLoader(doc)
+// rehearse loads the document into new memory. The loader is then ready to do it for good.
+func (l *loader) rehearse(o *Origin) error {
 	if err := l.pairWith(o); err != nil {
-		return nil, err
+		return err
 	}
 	l.rehearsing = true
-	err = l.load(c.root.allocate(1))
-	l.rehearsing = false
-	return l, err
+	defer func() { l.rehearsing = false }()
+	return l.load(l.root.allocate(1))
 }
 
 // Decode is Load for a state that may be anything. Not knowing which of its objects are tables, it
 // writes only into those that it must: all if there are closures, and else those that only Init can make.
 func (c *Codec) Decode(state any, data []byte) error {
+	doc, err := c.layout.Parse(data)
+	if err != nil {
+		return err
+	}
 	o, err := c.NewOrigin(state, Shared{}, true)
 	if err != nil {
-		o.hashed = nil // what the state holds now is no reason to refuse the bytes
+		o = c.NewBareOrigin(state) // what the state holds now is no reason to refuse the bytes
 	}
-	l, err := c.rehearse(o, data)
-	if err != nil {
+	l := c.newLoader(doc)
+	if err := l.rehearse(o); err != nil {
 		return err
 	}
 	l.onlyKept = len(l.funcs) == 0
@@ -112,9 +123,9 @@ func (c *Codec) Decode(state any, data []byte) error {
 
 // Copy overwrites a state with a deep copy of a snapshot, which need not be fit to send: funcs and
 // assets are the snapshot's own. If shareLeftOut is set, so are the fields that snapshots leave out,
-// in all but the state itself. It appends to the hashed bytes.
-func (c *Codec) Copy(into *Origin, im *Image, hashed []byte, shareLeftOut bool) error {
-	doc, err := im.document(hashed)
+// in all but the state itself. data is from AppendLocal.
+func (c *Codec) Copy(into *Origin, im *Image, data []byte, shareLeftOut bool) error {
+	doc, err := im.document(data)
 	if err != nil {
 		return err
 	}
@@ -143,7 +154,7 @@ func (l *loader) pairWith(o *Origin) (err error) {
 		return nil
 	}
 	if o.doc == nil {
-		o.doc, err = o.image.document(o.hashed)
+		o.doc, err = o.image.document(o.image.AppendLocal(o.hashed))
 		if err != nil {
 			return err
 		}
@@ -173,8 +184,7 @@ func (l *loader) pairWith(o *Origin) (err error) {
 			differ(a, b, shape.Contents)
 		}
 	}
-	fields := func(a, b *shape.Type) []int { return l.mappingOf(a, l.types.byShape[b]).partners }
-	pairing := shape.Pairing{Differ: differ, Follow: follow, Fields: fields, Unhashed: true}
+	pairing := shape.Pairing{Differ: differ, Follow: follow, Unhashed: true}
 	pairing.Walk(l.doc, o.doc)
 	l.partners = pairing.Partner
 	for i := 0; i < len(changed); i++ {

@@ -219,11 +219,7 @@ func (l *loader) newMapping(from *shape.Type, to *node) *mapping {
 }
 
 func (l *loader) matchFields(m *mapping, from *shape.Type, to *node) {
-	was := make([][]string, len(to.fields))
-	for i, f := range to.fields {
-		was[i] = f.was
-	}
-	m.partners = shape.MatchFields(from, &to.Type, was)
+	m.partners = shape.MatchFields(from, &to.Type)
 	m.same = len(from.Fields) == len(to.fields)
 	taken := make([]bool, len(to.fields))
 	for i, partner := range m.partners {
@@ -249,6 +245,18 @@ func (l *loader) binding(t *shape.Type) *node {
 		l.bind()
 	}
 	return l.bindings[t]
+}
+
+// added returns the fields of each Go type that the document's types lack.
+func (l *loader) added() map[*node][]int {
+	l.bind()
+	added := map[*node][]int{}
+	for from, to := range l.bindings {
+		if fields := l.mappingOf(from, to).added; fields != nil {
+			added[to] = append(added[to], fields...)
+		}
+	}
+	return added
 }
 
 func (l *loader) bind() {

@@ -141,7 +141,7 @@ func TestLoadsAndCopiesRebuildTheShapeInOtherMemory(t *testing.T) {
 		copied := new(world)
 		origin, err = sender.NewOrigin(copied, Shared{}, true)
 		require.NoError(t, err, "seed %d", seed)
-		require.NoError(t, sender.Copy(origin, &sent.Image, bytes.Clone(sent.hashed), false), "seed %d", seed)
+		require.NoError(t, sender.Copy(origin, &sent.Image, sent.AppendLocal(bytes.Clone(sent.hashed)), false), "seed %d", seed)
 
 		b.change(40)
 		require.Equal(t, sent.hashed, take(t, receiver, loaded).hashed, "seed %d", seed)

@@ -9,7 +9,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"lukechampine.com/blake3"
 
-	"github.com/framelock-go/framelock/internal/state/plan"
+	"github.com/framelock-go/framelock/internal/state/codec"
+	"github.com/framelock-go/framelock/internal/state/graph"
 	"github.com/framelock-go/framelock/snapshot"
 )
 
@@ -64,15 +65,37 @@ func (g *growing) step(r *rand.Rand) {
 	}
 }
 
+// linked has long plain parts, with and without padding, which a restore takes from the store.
+type linked struct {
+	growing
+	Next  *growing
+	Tiles [900]struct {
+		Kind   uint8
+		Height int32
+	}
+}
+
+func (l *linked) step(r *rand.Rand) {
+	if l.Next == nil || r.IntN(9) == 0 {
+		l.Next = new(growing)
+	}
+	l.growing.step(r)
+	l.Next.step(r)
+	l.Tiles[r.IntN(len(l.Tiles))].Height++
+}
+
 func equalsPlainCopies[S any](t *testing.T, step func(*S, *rand.Rand)) {
-	codec, err := plan.Of[S]()
+	c, err := codec.New[S]([]graph.Rule{})
 	require.NoError(t, err)
 	for seed := range uint64(8) {
 		r := rand.New(rand.NewPCG(seed, 0))
-		state, other := new(S), new(S)
+		state := new(S)
 		first := int64(seed * 1000)
-		h := New(codec, state, first)
-		copies := [][]byte{codec.Append(nil, state)}
+		h, err := New(c, state, first)
+		require.NoError(t, err)
+		other, err := c.NewSpare(new(S), graph.Shared{})
+		require.NoError(t, err)
+		copies := [][]byte{c.Append(nil, state)}
 		same := func(frame int64, got []byte) {
 			require.True(t, bytes.Equal(copies[frame-first], got), "seed %d, frame %d", seed, frame)
 		}
@@ -80,25 +103,25 @@ func equalsPlainCopies[S any](t *testing.T, step func(*S, *rand.Rand)) {
 			frame := h.Oldest() + r.Int64N(h.Newest()-h.Oldest()+1)
 			switch r.IntN(12) {
 			case 0:
-				h.Rewind(frame, state)
+				require.NoError(t, h.Rewind(frame, state))
 				copies = copies[:frame-first+1]
-				same(frame, codec.Append(nil, state))
+				same(frame, c.Append(nil, state))
 			case 1:
 				h.Release(frame)
 				require.Equal(t, frame, h.Oldest())
 			case 2:
-				h.Load(frame, other)
-				same(frame, codec.Append(nil, other))
+				require.NoError(t, h.Copy(frame, other, false))
+				require.True(t, c.Equal(copies[frame-first], c.Append(nil, other.State)), "seed %d, frame %d", seed, frame)
 				same(frame, h.Append(nil, frame))
 			case 3, 4, 5:
 				if r.IntN(3) > 0 {
 					frame = h.Newest()
 				}
-				require.Equal(t, snapshot.Hash(blake3.Sum256(copies[frame-first])), h.Hash(frame), "seed %d, frame %d", seed, frame)
+				require.Equal(t, snapshot.Hash(blake3.Sum256(c.Layout().Compared(copies[frame-first]))), h.Hash(frame), "seed %d, frame %d", seed, frame)
 			default:
 				step(state, r)
-				h.Save(state)
-				copies = append(copies, codec.Append(nil, state))
+				require.NoError(t, h.Save(state))
+				copies = append(copies, c.Append(nil, state))
 			}
 			require.Equal(t, first+int64(len(copies))-1, h.Newest())
 		}
@@ -114,6 +137,7 @@ func TestHistoryEqualsPlainCopiesAndHashes(t *testing.T) {
 		equalsPlainCopies(t, func(s *[]byte, r *rand.Rand) { *s = resize(r, *s); scribble(r, *s) })
 	})
 	t.Run("nested slices", func(t *testing.T) { equalsPlainCopies(t, (*growing).step) })
+	t.Run("a graph", func(t *testing.T) { equalsPlainCopies(t, (*linked).step) })
 }
 
 func TestComparingByWordsSeesEveryByte(t *testing.T) {

@@ -51,12 +51,11 @@ type mark struct {
 	size int
 }
 
-// start keeps the first frame. None will be longer than longest.
-func (s *store) start(frame int64, longest int, pieces [][]byte) {
+// start says which frame is saved first. None will be longer than longest.
+func (s *store) start(frame int64, longest int) {
 	length := min(longest, pageSize)
 	s.freePages, s.freeChunks = newPool(length, pageSize-length), newPool(min(longest, chunkSize), 0)
 	s.oldest, s.hashed = frame, frame
-	s.save(pieces)
 }
 
 // saveWhole is save for one piece.

@@ -32,17 +32,28 @@ type Memory struct {
 type site struct {
 	buffers []header
 	used    int
+	size    int64 // of an element
 }
 
 func (m *Memory) begin(sites, dataBytes int) {
 	if m.sites == nil {
 		m.sites = make([]site, sites)
 	}
-	for i := range m.sites {
-		m.sites[i].used = 0
-	}
 	m.budget = spareBytes + 2*int64(dataBytes)
+	for i := range m.sites {
+		s := &m.sites[i]
+		for m.wasteful() && len(s.buffers) > s.used {
+			last := &s.buffers[len(s.buffers)-1]
+			m.held -= int64(last.cap) * s.size
+			*last, s.buffers = header{}, s.buffers[:len(s.buffers)-1]
+		}
+		s.used = 0
+	}
 }
+
+// wasteful reports whether buffers that are mostly unused must go. A large slice that moves along a
+// list would otherwise leave a large buffer at each place.
+func (m *Memory) wasteful() bool { return m.held > 2*m.budget }
 
 // slice returns a slice of the given length to put in place of old. A nil Memory allocates it.
 func (m *Memory) slice(n *node, old header, length int) header {
@@ -57,8 +68,9 @@ func (m *Memory) slice(n *node, old header, length int) header {
 	s.used++
 
 	size := int64(n.elem.size)
+	s.size = size
 	others := m.held - int64(buffer.cap)*size
-	if m.Cautious && old.data != buffer.data {
+	if m.Cautious && old.data != buffer.data || m.wasteful() && buffer.cap/2 > length {
 		*buffer = header{}
 	}
 	capacity := buffer.cap

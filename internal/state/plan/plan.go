@@ -47,14 +47,16 @@ func compile(t reflect.Type, c compiler) (*Plan, error) {
 func (p *Plan) LeavesOut() bool { return p.leaves }
 
 // Fault is what encoding panics with when a value has no bytes: it is too deep or too long.
-type Fault struct{ error }
+type Fault struct{ Err error }
+
+func (f Fault) Error() string { return f.Err.Error() }
 
 // Catch is for defer. It turns a panic with a Fault into an error, and lets any other go on.
 func Catch(err *error) {
 	switch cause := recover().(type) {
 	case nil:
 	case Fault:
-		*err = cause.error
+		*err = cause.Err
 	default:
 		panic(cause)
 	}

@@ -19,18 +19,24 @@ const Prefix = "graph "
 const maxParts = 1 << 16
 
 // Layout is the type of a graph state, as far as it is known before play: without what interfaces hold.
-type Layout struct{ text string }
+type Layout struct {
+	text string
+	root *Type
+}
 
 // LayoutOf returns the layout of a sealed type.
-func LayoutOf(root *Type) Layout { return Layout{Describe(root)} }
+func LayoutOf(root *Type) Layout { return Layout{Describe(root), root} }
 
 // ParseLayout reads what [Layout.String] gave, from a source that nobody vouches for.
 func ParseLayout(text string) (Layout, error) {
 	roots, err := parseTypes(text)
-	if err == nil && len(roots) != 1 {
-		err = errors.New("the layout has more than one type")
+	if err != nil {
+		return Layout{}, err
 	}
-	return Layout{text}, err
+	if len(roots) != 1 {
+		return Layout{}, errors.New("the layout has more than one type")
+	}
+	return Layout{text, roots[0]}, nil
 }
 
 // String returns a text that is equal exactly when layouts are.
@@ -272,14 +278,19 @@ func (p *parser) spell(nesting int) Type {
 		p.expect("]")
 		return Type{Kind: Array, Len: length, Elem: p.refer(nesting + 1)}
 	}
-	name := p.word()
+	kind, found := kindNamed(p.word())
+	p.failed = p.failed || !found
+	return Type{Kind: kind}
+}
+
+// kindNamed knows the kinds that have no parts.
+func kindNamed(name string) (Kind, bool) {
 	for kind := range Interface + 1 {
 		if kind.String() == name {
-			return Type{Kind: kind}
+			return kind, true
 		}
 	}
-	p.failed = true
-	return Type{}
+	return 0, false
 }
 
 func (p *parser) fields(nesting int) Type {

@@ -25,8 +25,6 @@ const (
 type Pairing struct {
 	// Differ is told of each difference. The walk ends when it returns false.
 	Differ func(a, b Value, how Mismatch) bool
-	// Fields, if set, returns for each field of a's struct the index of b's, or -1. By default they go by name.
-	Fields func(a, b *Type) []int
 	// Follow, if set, is told of each two assets, each two funcs that are not nil, and each two references that agree.
 	Follow func(a, b Value)
 	// Unhashed makes the walk enter what the hash leaves out.
@@ -160,7 +158,7 @@ func (p *Pairing) structs(a, b Value) {
 	key := [2]*Type{a.Type, b.Type}
 	partners, known := p.fields[key]
 	if !known {
-		partners = p.matchFields(a.Type, b.Type)
+		partners = MatchFields(a.Type, b.Type)
 		p.fields[key] = partners
 	}
 	for i, partner := range partners {
@@ -170,26 +168,16 @@ func (p *Pairing) structs(a, b Value) {
 	}
 }
 
-func (p *Pairing) matchFields(a, b *Type) []int {
-	if p.Fields != nil {
-		return p.Fields(a, b)
-	}
-	return MatchFields(a, b, nil)
-}
-
 // MatchFields returns for each field of an old struct the index of the field that takes its value in
-// a new one, or -1. was has the earlier names of the new one's fields, if it is not nil.
-func MatchFields(old, now *Type, was [][]string) []int {
+// a new one, or -1.
+func MatchFields(old, now *Type) []int {
 	from, to := make([]plan.Field, len(old.Fields)), make([]plan.Field, len(now.Fields))
 	partners := make([]int, len(from))
 	for i, f := range old.Fields {
 		from[i].Name, partners[i] = f.Name, -1
 	}
 	for i, f := range now.Fields {
-		to[i].Name = f.Name
-		if was != nil {
-			to[i].Was = was[i]
-		}
+		to[i].Name, to[i].Was = f.Name, f.Was
 	}
 	for i, source := range plan.Sources(from, to) {
 		if source >= 0 {

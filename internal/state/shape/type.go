@@ -97,6 +97,7 @@ type Type struct {
 	Len     int     // of an array
 	Elem    *Type   // of an array, a slice, a pointer or an Unhashed; of a map, a struct of Key and Value
 	Fields  []Field // of a struct; none has an empty head
+	Name    string  // of a struct, in Go; empty in a layout that was parsed
 	Defined bool    // a layout spells it once, and refers to it by number
 
 	// Seal sets the rest.
@@ -110,7 +111,8 @@ type Type struct {
 // Field is a part of a struct.
 type Field struct {
 	Name string
-	At   int // in the struct's head
+	Was  []string // its earlier names; none in a layout that was parsed
+	At   int      // in the struct's head
 	Type *Type
 }
 

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/framelock-go/framelock/internal/ledger"
+	"github.com/framelock-go/framelock/internal/state/codec"
 	"github.com/framelock-go/framelock/internal/state/plan"
 	"github.com/framelock-go/framelock/match"
 )
@@ -17,12 +18,14 @@ import (
 // Rules is a game with the codecs of its types.
 type Rules[S, I any] struct {
 	Game      match.Game[S, I]
-	State     *plan.Typed[S]
+	State     *codec.Codec[S]
 	Input     *plan.Typed[I]
 	InputSize int
 
 	Commands     []*plan.Plan // in the order of Game.Commands
 	CommandTypes []reflect.Type
+
+	sharing *sharing // nil until a graph has been made
 }
 
 // Compile checks a game and its types.
@@ -32,11 +35,11 @@ func Compile[S, I any](game match.Game[S, I]) (*Rules[S, I], error) {
 	}
 	r := &Rules[S, I]{Game: game}
 	var err error
-	if r.State, err = plan.Of[S](); err != nil {
+	if r.State, err = codec.New[S](game.Snapshot); err != nil {
 		return nil, err
 	}
 	if r.Input, err = plan.Of[I](); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%w (an input is a plain value, whatever the state is)", err)
 	}
 	size, fixed := r.Input.FixedSize()
 	if !fixed {
@@ -57,32 +60,6 @@ func Compile[S, I any](game match.Game[S, I]) (*Rules[S, I], error) {
 		r.Commands, r.CommandTypes = append(r.Commands, p), append(r.CommandTypes, t)
 	}
 	return r, nil
-}
-
-// NewState returns what Init leaves.
-func (r *Rules[S, I]) NewState(setup match.Setup) *S {
-	state := new(S)
-	if r.Game.Init != nil {
-		setup.Choices = slices.Clone(setup.Choices) // Init may keep it
-		r.Game.Init(state, setup)
-	}
-	return state
-}
-
-// Restore overwrites a state from canonical bytes.
-func (r *Rules[S, I]) Restore(state *S, data []byte) error {
-	if err := r.State.Decode(state, data); err != nil {
-		return err
-	}
-	r.Restored(state)
-	return nil
-}
-
-// Restored runs the game's hook, if any, on a state that has been overwritten.
-func (r *Rules[S, I]) Restored(state *S) {
-	if r.Game.Restored != nil {
-		r.Game.Restored(state)
-	}
 }
 
 // Item encodes a command.

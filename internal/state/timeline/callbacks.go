@@ -14,10 +14,9 @@ type Callbacks[S, I any] struct {
 	// Reader is the read function of the present Update.
 	Reader func(player int, frame int64) I
 
-	rules    *stepper.Rules[S, I]
-	state    *S // the live state; zero until the start
-	prepared *S // the live state, from Init on
-	input    I
+	rules *stepper.Rules[S, I]
+	state *S // the live state; zero until the start
+	input I
 
 	running      string
 	runningFrame int64

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/framelock-go/framelock/internal/ledger"
+	"github.com/framelock-go/framelock/internal/state/codec"
 	"github.com/framelock-go/framelock/internal/state/history"
 	"github.com/framelock-go/framelock/internal/state/stepper"
 	"github.com/framelock-go/framelock/internal/tick"
@@ -30,19 +31,21 @@ type Timeline[S, I any] struct {
 
 	inspector Inspector[S]
 	setup     match.Setup
+	prepared  *codec.Instance[S] // the live state, from Init on
 	stepper   *stepper.Stepper[S, I]
 	history   *history.History[S]
 	frame     int64
 	last      bool // the newest state is the match's last
 	torn      bool // the live state is in the middle of a step
 	effects   effects
+	viewErr   error // why a copy could not be made; the next step ends the session with it
 
 	confirmed, previous view[S]
 }
 
 // view is a second copy of the state, filled only when the game asks for it.
 type view[S any] struct {
-	state *S
+	spare *codec.Instance[S]
 	frame int64
 	valid bool
 }
@@ -55,29 +58,41 @@ func New[S, I any](rules *stepper.Rules[S, I], inspector Inspector[S], emit func
 	return t
 }
 
-// Prepare runs Init, and returns the canonical bytes' hash.
+// Prepare runs Init, and returns the state's hash. It is the last time that Init runs, since a slow one
+// would hold up the match.
 func (t *Timeline[S, I]) Prepare(setup match.Setup) snapshot.Hash {
+	var spares [2]*codec.Instance[S]
 	t.enter("Init", 0)
-	t.setup, t.stepper, t.prepared = setup, stepper.New(t.rules, setup.Players), t.rules.NewState(setup)
+	prepared, err := t.rules.Start(new(S), setup, spares[:])
+	t.check(err, 0)
+	t.setup, t.stepper, t.prepared = setup, stepper.New(t.rules, setup.Players), prepared
+	t.confirmed.spare, t.previous.spare = spares[0], spares[1]
+	t.history, err = history.New(t.rules.State, prepared.State, 0)
+	t.check(err, 0)
 	t.leave()
-	t.history = history.New(t.rules.State, t.prepared, 0)
 	return t.history.Hash(0)
+}
+
+// aRule is the game's code that runs inside a snapshot.
+const aRule = "a function in Game.Snapshot"
+
+// check ends the session if a snapshot of a frame could not be taken or restored.
+func (t *Timeline[S, I]) check(err error, frame int64) {
+	if err != nil {
+		panic(Failure{fmt.Errorf("match: frame %d: %w", frame, err)})
+	}
 }
 
 // Begin makes a state the newest and the confirmed one: the given bytes, or if there are none what
 // Prepare left. It also serves for a repair.
 func (t *Timeline[S, I]) Begin(frame int64, data []byte, last bool) error {
-	if data != nil {
-		t.enter("Restored", frame)
-		err := t.rules.Restore(t.prepared, data)
-		if t.leave(); err != nil {
+	if data != nil || frame > 0 {
+		if err := t.load(frame, data); err != nil {
+			t.leave()
 			return err
 		}
 	}
-	if data != nil || frame > 0 {
-		t.history = history.New(t.rules.State, t.prepared, frame)
-	}
-	t.state, t.frame, t.last = t.prepared, frame, last
+	t.state, t.frame, t.last, t.torn = t.prepared.State, frame, last, false
 	t.confirmed.valid, t.previous.valid = false, false
 	t.effects.rewind(frame)
 	if t.inspector != nil {
@@ -85,6 +100,44 @@ func (t *Timeline[S, I]) Begin(frame int64, data []byte, last bool) error {
 	}
 	return nil
 }
+
+// load starts a new history, from bytes unless they are nil.
+func (t *Timeline[S, I]) load(frame int64, data []byte) error {
+	t.torn = true
+	if data != nil {
+		t.enter(aRule, frame)
+		if err := t.prepared.Load(data); err != nil {
+			return err
+		}
+		t.enter("Restored", frame)
+		t.rules.Restored(t.prepared.State)
+	}
+	t.enter(aRule, frame)
+	loaded, err := history.New(t.rules.State, t.prepared.State, frame)
+	if err != nil {
+		return err
+	}
+	if c := t.rules.State; data != nil && c.Graph != nil && loaded.Hash(frame) != c.Hash(data) {
+		found, _ := c.Diff(data, loaded.Append(nil, frame), 1) // both are states, and they differ
+		return fmt.Errorf("the state of frame %d did not load as it was sent: %s was %s and is %s; look at Game.Restored, and at the load of a "+
+			"snapshot.Custom rule", frame, found[0].Path, found[0].A, found[0].B)
+	}
+	t.history = loaded
+	t.leave()
+	return nil
+}
+
+// Sendable returns an error, with the field and the rule that mends it, unless another process could
+// rebuild a kept state from its bytes.
+func (t *Timeline[S, I]) Sendable(frame int64) error {
+	if t.rules.State.Graph == nil {
+		return nil
+	}
+	return t.Loadable(t.Bytes(nil, frame))
+}
+
+// Loadable is Sendable for a state's bytes.
+func (t *Timeline[S, I]) Loadable(data []byte) error { return t.prepared.Loadable(data) }
 
 // Frame returns the number of the newest state.
 func (t *Timeline[S, I]) Frame() int64 { return t.frame }
@@ -97,6 +150,7 @@ func (t *Timeline[S, I]) Step(row *ledger.Row) bool {
 	if t.last {
 		return false
 	}
+	t.check(t.viewErr, t.frame)
 	t.enter("Step", t.frame)
 	t.torn = true
 	if t.inspector == nil {
@@ -104,9 +158,10 @@ func (t *Timeline[S, I]) Step(row *ledger.Row) bool {
 	} else if err := t.inspector.Step(t.state, t.frame, row, func() *tick.Private { return t.step(row) }); err != nil {
 		panic(Failure{err})
 	}
+	t.enter(aRule, t.frame+1)
+	t.check(t.history.Save(t.state), t.frame+1)
 	t.torn = false
 	t.leave()
-	t.history.Save(t.state)
 	t.frame++
 	return true
 }
@@ -125,11 +180,14 @@ func (t *Timeline[S, I]) step(row *ledger.Row) *tick.Private {
 
 // Rewind makes an earlier state the newest.
 func (t *Timeline[S, I]) Rewind(frame int64) {
-	t.history.Rewind(frame, t.state)
+	t.enter(aRule, frame)
+	t.frame, t.torn = frame, true
+	t.check(t.history.Rewind(frame, t.state), frame)
+	t.torn = false
 	t.enter("Restored", frame)
 	t.rules.Restored(t.state)
 	t.leave()
-	t.frame, t.last, t.previous.valid = frame, false, false
+	t.last, t.previous.valid = false, false
 	t.effects.rewind(frame)
 }
 
@@ -140,7 +198,13 @@ func (t *Timeline[S, I]) Confirm(frame int64) { t.effects.confirm(frame) }
 func (t *Timeline[S, I]) Hash(frame int64) snapshot.Hash { return t.history.Hash(frame) }
 
 // Bytes appends the canonical bytes of a kept state.
-func (t *Timeline[S, I]) Bytes(dst []byte, frame int64) []byte { return t.history.Append(dst, frame) }
+func (t *Timeline[S, I]) Bytes(dst []byte, frame int64) []byte {
+	caller, callerFrame := t.Running()
+	t.enter(aRule, frame)
+	dst = t.history.Append(dst, frame)
+	t.enter(caller, callerFrame)
+	return dst
+}
 
 // Oldest returns the first frame that is kept.
 func (t *Timeline[S, I]) Oldest() int64 { return t.history.Oldest() }
@@ -173,13 +237,15 @@ func (t *Timeline[S, I]) look(v *view[S], frame int64) *S {
 	if frame < 0 || frame == t.frame && !t.torn {
 		return t.state
 	}
-	if v.state == nil {
-		v.state = t.rules.NewState(t.setup)
-	}
 	if !v.valid || v.frame != frame {
-		t.history.Load(frame, v.state)
-		t.rules.Restored(v.state)
+		v.valid = false
+		// With a hook, the fields that snapshots leave out are caches, which it would rebuild in shared memory.
+		if err := t.history.Copy(frame, v.spare, t.rules.Game.Restored == nil); err != nil {
+			t.viewErr = err
+			return t.state
+		}
+		t.rules.Restored(v.spare.State)
 		v.frame, v.valid = frame, true
 	}
-	return v.state
+	return v.spare.State
 }

@@ -1,0 +1,88 @@
+package history
+
+import (
+	"github.com/framelock-go/framelock/internal/ring"
+	"github.com/framelock-go/framelock/internal/state/codec"
+	"github.com/framelock-go/framelock/internal/state/graph"
+)
+
+// spareImages is how many images wait for reuse: those of a usual rollback.
+const spareImages = 16
+
+// graphPath keeps a graph as its hashed bytes and an image.
+type graphPath[S any] struct {
+	codec  *graph.Codec
+	store  *store
+	images ring.Queue[*graph.Image] // as the store's frames
+	spares []*graph.Image
+	held   int // bytes in images
+	data   []byte
+}
+
+func (g *graphPath[S]) size() int { return g.held + cap(g.data) }
+
+func (g *graphPath[S]) image(frame int64) *graph.Image {
+	g.store.mark(frame) // it must be kept
+	return *g.images.At(int(frame - g.store.oldest))
+}
+
+func (g *graphPath[S]) save(state *S) error {
+	if len(g.spares) == 0 {
+		g.spares = append(g.spares, new(graph.Image))
+	}
+	image := g.spares[len(g.spares)-1]
+	pieces, err := g.codec.Capture(state, image, graph.ToRestore)
+	if err != nil {
+		return err
+	}
+	g.store.save(pieces)
+	g.spares = g.spares[:len(g.spares)-1]
+	*g.images.Push() = image
+	g.held += image.Size()
+	return nil
+}
+
+// free lets go of the images from one index up to another.
+func (g *graphPath[S]) free(from, to int) {
+	for i := from; i < to; i++ {
+		image := *g.images.At(i)
+		*g.images.At(i) = nil
+		g.held -= image.Size()
+		if len(g.spares) < spareImages {
+			image.Release()
+			g.spares = append(g.spares, image)
+		}
+	}
+}
+
+func (g *graphPath[S]) rewind(frame int64, _ *S) error {
+	g.store.rewind(frame, nil)
+	g.free(g.store.frames.Len(), g.images.Len())
+	g.images.Truncate(g.store.frames.Len())
+	return g.codec.Restore(g.image(frame), (*newestPages)(g.store))
+}
+
+func (g *graphPath[S]) release(frame int64) {
+	count := int(frame - g.store.oldest)
+	g.free(0, count)
+	g.images.Pop(count)
+	g.store.release(frame)
+}
+
+func (g *graphPath[S]) append(dst []byte, frame int64) []byte {
+	return g.image(frame).AppendRest(g.store.append(dst, frame))
+}
+
+func (g *graphPath[S]) copy(frame int64, into *codec.Instance[S], shareLeftOut bool) error {
+	image := g.image(frame)
+	g.data = image.AppendLocal(g.store.append(g.data[:0], frame))
+	return g.codec.Copy(into.Origin(), image, g.data, shareLeftOut)
+}
+
+// newestPages is a store's newest frame, as a graph.Stored.
+type newestPages store
+
+func (s *newestPages) Read(from, to int) []byte {
+	rest := s.pages[from/pageSize].newest[from%pageSize:]
+	return rest[:min(len(rest), to-from)]
+}
