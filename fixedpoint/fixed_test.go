@@ -110,8 +110,8 @@ func TestWhatMathCallsNaNPanicsByName(t *testing.T) {
 		"division by zero": {func() { One.Div(0) }, func() { Ratio(0, 0) }, func() { One.Mod(0) }, func() { One.MulDiv(1, 0) }},
 		"Sqrt":             {func() { Sqrt(-1) }},
 		"logarithm":        {func() { Log(-1) }, func() { Log2(Min) }},
-		"Asin":             {func() { Asin(One + 1) }, func() { Asin(Min) }},
-		"Acos":             {func() { Acos(-One - 1) }},
+		"Asin":             {func() { Asin(One + domainSlack + 1) }, func() { Asin(Min) }},
+		"Acos":             {func() { Acos(-One - domainSlack - 1) }},
 		"Pow":              {func() { Pow(-One, Half) }},
 		"NaN":              {func() { FromFloat64(math.NaN()) }},
 	} {

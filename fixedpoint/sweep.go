@@ -4,6 +4,9 @@ package fixedpoint
 // shot is fast enough to pass through a wall. Sliding along a surface, or leaving it, is no hit. If
 // both shapes move, sweep with the difference of their motions.
 //
+// A circle that was moved to its Time may overlap by rounding. So in a circle's sweep an overlap of
+// up to 2^-20 counts as touching, and a slide that sinks by less than half of that is no hit.
+//
 // Distances between the shapes must themselves be in range, which holds within ±2^29.
 type Hit struct {
 	// Time is the part of the motion, 0 to One, that comes before the contact.
@@ -16,7 +19,15 @@ type Hit struct {
 
 // Sweep moves b by motion and reports, exactly, whether it runs into target. Moved by
 // motion.Scale(hit.Time), it does not overlap target yet. Either box may be a point or a line.
+//
+// Where corner meets corner, the normal lies on the axis of the smaller motion, so that a box that
+// is pressed against a row of tiles slides over their seams.
 func (b Box) Sweep(motion Vec2, target Box) (hit Hit, ok bool) {
+	return b.sweep(motion, target, motion.Y.Abs() < motion.X.Abs())
+}
+
+// sweep gives a hit of corner on corner a normal along Y if cornerIsY, and else along X.
+func (b Box) sweep(motion Vec2, target Box, cornerIsY bool) (hit Hit, ok bool) {
 	if b.Overlaps(target) {
 		return Hit{}, true
 	}
@@ -25,7 +36,9 @@ func (b Box) Sweep(motion Vec2, target Box) (hit Hit, ok bool) {
 	if !okX || !okY || !sooner(x.enter, x.speed, y.leave, y.speed) || !sooner(y.enter, y.speed, x.leave, x.speed) {
 		return Hit{}, false
 	}
-	if sooner(x.enter, x.speed, y.enter, y.speed) || x.speed == 0 {
+	yIsLast := sooner(x.enter, x.speed, y.enter, y.speed) || x.speed == 0
+	xIsLast := sooner(y.enter, y.speed, x.enter, x.speed)
+	if yIsLast || !xIsLast && cornerIsY {
 		return Hit{timeFor(y.enter, y.speed), Vec2{Y: -FromInt(motion.Y.Sign())}}, true
 	}
 	return Hit{timeFor(x.enter, x.speed), Vec2{X: -FromInt(motion.X.Sign())}}, true
@@ -56,6 +69,14 @@ func timeFor(distance, speed Fixed) Fixed {
 
 // Sweep moves c by motion and reports whether it runs into target. A shot may have the radius 0.
 func (c Circle) Sweep(motion Vec2, target Circle) (hit Hit, ok bool) {
+	hit, ok = c.sweepCircle(motion, target)
+	if !ok {
+		return Hit{}, false
+	}
+	return c.beside(target).forgive(motion, hit)
+}
+
+func (c Circle) sweepCircle(motion Vec2, target Circle) (hit Hit, ok bool) {
 	if c.Overlaps(target) {
 		return Hit{}, true
 	}
@@ -81,18 +102,29 @@ func (c Circle) reach(motion Vec2) Box {
 
 // SweepBox moves c by motion and reports whether it runs into target.
 func (c Circle) SweepBox(motion Vec2, target Box) (hit Hit, ok bool) {
+	hit, ok = c.sweepBox(motion, target)
+	if !ok {
+		return Hit{}, false
+	}
+	return c.beside(Circle{Center: target.Closest(c.Center)}).forgive(motion, hit)
+}
+
+func (c Circle) sweepBox(motion Vec2, target Box) (hit Hit, ok bool) {
 	if !c.reach(motion).Overlaps(target) {
 		return Hit{}, false
 	}
 	if c.OverlapsBox(target) {
 		return Hit{}, true
 	}
+	if c.Radius == 0 {
+		return c.Bounds().Sweep(motion, target)
+	}
 	// A circle meets a side with the end of one of two diameters, or else it meets a corner.
 	var first earliest
-	first.offer(BoxAround(c.Center, Vec2{X: c.Radius}).Sweep(motion, target))
-	first.offer(BoxAround(c.Center, Vec2{Y: c.Radius}).Sweep(motion, target))
+	first.offer(BoxAround(c.Center, Vec2{X: c.Radius}).sweep(motion, target, false))
+	first.offer(BoxAround(c.Center, Vec2{Y: c.Radius}).sweep(motion, target, true))
 	for _, corner := range [...]Vec2{target.Min, target.Max, {target.Min.X, target.Max.Y}, {target.Max.X, target.Min.Y}} {
-		first.offer(c.Sweep(motion, Circle{Center: corner}))
+		first.offer(c.sweepCircle(motion, Circle{Center: corner}))
 	}
 	return first.Hit, first.ok
 }
@@ -101,6 +133,14 @@ func (c Circle) SweepBox(motion Vec2, target Box) (hit Hit, ok bool) {
 // the radius 0 it is exact, so a shot finds no gap where two walls meet, and one that starts on a
 // wall hits it.
 func (c Circle) SweepSegment(motion Vec2, target Segment) (hit Hit, ok bool) {
+	hit, ok = c.sweepSegment(motion, target)
+	if !ok {
+		return Hit{}, false
+	}
+	return c.besideSegment(target).forgive(motion, hit)
+}
+
+func (c Circle) sweepSegment(motion Vec2, target Segment) (hit Hit, ok bool) {
 	if !c.reach(motion).Overlaps(BoxBetween(target.A, target.B)) {
 		return Hit{}, false
 	}
@@ -118,8 +158,8 @@ func (c Circle) SweepSegment(motion Vec2, target Segment) (hit Hit, ok bool) {
 	}
 	var first earliest
 	first.offer(c.sweepSide(motion, target.A, newRuler(line)))
-	first.offer(c.Sweep(motion, Circle{Center: target.A}))
-	first.offer(c.Sweep(motion, Circle{Center: target.B}))
+	first.offer(c.sweepCircle(motion, Circle{Center: target.A}))
+	first.offer(c.sweepCircle(motion, Circle{Center: target.B}))
 	return first.Hit, first.ok
 }
 

@@ -89,21 +89,27 @@ func Atan2(y, x Fixed) Fixed {
 // Atan returns the angle whose tangent is x, from -HalfPi to HalfPi.
 func Atan(x Fixed) Fixed { return Atan2(x, One) }
 
-// Asin returns the angle whose sine is x, from -HalfPi to HalfPi. It panics unless x is in [-1, 1].
+// Asin returns the angle whose sine is x, from -HalfPi to HalfPi. An x that rounding has taken
+// past ±1, by up to 2^-16, counts as ±1. It panics on one that is farther out.
 func Asin(x Fixed) Fixed {
-	if magnitude(x) > uint64(One) {
+	if magnitude(x) > uint64(One+domainSlack) {
 		panic("fixedpoint: Asin of a number outside [-1, 1]; Clamp it first")
 	}
+	x = Clamp(x, -One, One)
 	return Atan2(x<<legShift, otherLeg(x))
 }
 
-// Acos returns the angle whose cosine is x, from 0 to Pi. It panics unless x is in [-1, 1].
+// Acos returns the angle whose cosine is x, from 0 to Pi. It forgives and panics as [Asin] does.
+// For the angle between two vectors, [Vec2.AngleTo] is more precise.
 func Acos(x Fixed) Fixed {
-	if magnitude(x) > uint64(One) {
+	if magnitude(x) > uint64(One+domainSlack) {
 		panic("fixedpoint: Acos of a number outside [-1, 1]; Clamp it first")
 	}
+	x = Clamp(x, -One, One)
 	return Atan2(otherLeg(x), x<<legShift)
 }
+
+const domainSlack = One >> 16
 
 const legShift = 14
 

@@ -106,6 +106,19 @@ func (v Vec2) Perp() Vec2 { return Vec2{-v.Y, v.X} }
 // Angle returns v's angle in radians, from -Pi to Pi. That of zero is 0.
 func (v Vec2) Angle() Fixed { return Atan2(v.Y, v.X) }
 
+// AngleTo returns the angle in radians that turns v's direction into w's, from -Pi to Pi. The
+// vectors may have any length. It is 0 if either is zero.
+func (v Vec2) AngleTo(w Vec2) Fixed {
+	sine, cosine := v.cross(w), v.dot(w)
+	y, x := sine.withSign(sine.sign()), cosine.withSign(cosine.sign())
+	shift := uint(bits.Len64(y.hi|x.hi) + 1)
+	if (y.hi|x.hi) == 0 && (y.lo|x.lo) < 1<<63 {
+		shift = 0
+	}
+	angle := Atan2(Fixed(y.shiftRight(shift)), withSign(x.shiftRight(shift), cosine.sign()))
+	return withSign(uint64(angle), sine.sign())
+}
+
 // Rotate returns v turned by an angle in radians.
 func (v Vec2) Rotate(angle Fixed) Vec2 {
 	turn := FromAngle(angle)
