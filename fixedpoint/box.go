@@ -49,6 +49,11 @@ func (b Box) Intersect(c Box) (shared Box, ok bool) {
 	return Box{b.Closest(c.Min), b.Closest(c.Max)}, true
 }
 
+// Union returns the smallest box that holds both.
+func (b Box) Union(c Box) Box {
+	return Box{Vec2{min(b.Min.X, c.Min.X), min(b.Min.Y, c.Min.Y)}, Vec2{max(b.Max.X, c.Max.X), max(b.Max.Y, c.Max.Y)}}
+}
+
 // Closest returns the point of b that is nearest to p.
 func (b Box) Closest(p Vec2) Vec2 {
 	return Vec2{Clamp(p.X, b.Min.X, b.Max.X), Clamp(p.Y, b.Min.Y, b.Max.Y)}

@@ -3,6 +3,7 @@ package fixedpoint
 import (
 	"math"
 	"math/bits"
+	"slices"
 )
 
 // wide is a 128-bit integer, signed unless a function says otherwise. As a sum of products of
@@ -55,6 +56,14 @@ func (w wide) sub(v wide) wide {
 // sign returns -1 if w is negative, else 0.
 func (w wide) sign() Fixed { return Fixed(w.hi) >> 63 }
 
+// signum returns -1, 0 or 1.
+func (w wide) signum() int {
+	if w == (wide{}) {
+		return 0
+	}
+	return int(w.sign() | 1)
+}
+
 // withSign returns w for the sign 0 and -w for the sign -1.
 func (w wide) withSign(sign Fixed) wide {
 	mask := uint64(sign)
@@ -66,6 +75,21 @@ func (w wide) below(v wide) bool {
 	_, borrow := bits.Sub64(w.lo, v.lo, 0)
 	_, borrow = bits.Sub64(w.hi, v.hi, borrow)
 	return borrow != 0
+}
+
+// compareProducts returns the sign of a×b - c×d, for unsigned factors.
+func compareProducts(a, b, c, d wide) int {
+	left, right := a.times(b), c.times(d)
+	return slices.Compare(left[:], right[:])
+}
+
+// times returns the whole unsigned product, its highest word first.
+func (w wide) times(v wide) [4]uint64 {
+	low := unsignedProduct(w.lo, v.lo)
+	first := unsignedProduct(w.hi, v.lo).add(wide{0, low.hi})
+	second := unsignedProduct(w.lo, v.hi).add(wide{0, first.lo})
+	high := unsignedProduct(w.hi, v.hi).add(wide{0, first.hi}).add(wide{0, second.hi})
+	return [4]uint64{high.hi, high.lo, second.lo, low.lo}
 }
 
 // round returns the Fixed nearest to the Q64.64 w.
