@@ -54,3 +54,15 @@ func ExampleGrid() {
 	}
 	// Output: archer {3 4}
 }
+
+func ExampleShape() {
+	const one = fixedpoint.One
+	body := fixedpoint.Capsule(fixedpoint.Vec2{Y: one}, fixedpoint.Vec2{Y: 3 * one}, one)
+	blade := fixedpoint.RotatedBox(fixedpoint.Vec2{X: 2 * one, Y: 2 * one}, fixedpoint.Vec2{X: one, Y: one}, fixedpoint.Pi/4)
+
+	if depth, direction, ok := body.Penetration(blade); ok {
+		body = body.Move(direction.Scale(depth))
+		fmt.Printf("%.3f %.3f %v\n", depth, direction, body.Overlaps(blade))
+	}
+	// Output: 0.414 {-1.000 0.000} false
+}
