@@ -2,10 +2,10 @@ package main
 
 import (
 	"fmt"
-	"io"
 
 	fp "github.com/framelock-go/framelock/fixedpoint"
 	"github.com/framelock-go/framelock/fixedpoint/pool"
+	"github.com/framelock-go/framelock/snapshot"
 )
 
 // results is all that the kit gave. It is hashed as a state, so its types are shown to be plain.
@@ -23,7 +23,7 @@ type results struct {
 	Grid    fp.Grid[pool.ID]
 }
 
-func kit(w io.Writer) {
+func kit() snapshot.Hash {
 	r := results{Rand: fp.NewRand(1)}
 	r.Grid = fp.NewGrid[pool.ID](fp.Box{}.Grow(40*fp.One), 4*fp.One)
 	for range 3000 {
@@ -33,7 +33,7 @@ func kit(w io.Writer) {
 		r.quantisers()
 	}
 	r.Rand.Shuffle(len(r.Codes), func(i, j int) { r.Codes[i], r.Codes[j] = r.Codes[j], r.Codes[i] })
-	record(w, &r)
+	return hashOf(&r)
 }
 
 // wild is of every magnitude, since processors differ most at the extremes. It is not 0.

@@ -1,14 +1,12 @@
-// Command golden prints one hash of a long run through the whole number kit, a duel and a skirmish.
-// It must be the one in hash.txt on every processor. It is a program, and not a test, because it
+// Command golden prints the hashes of long runs through each part of the kit, a duel and a skirmish.
+// They must be those in hash.txt on every processor. It is a program, and not a test, because it
 // then needs far less compiling for each target.
 package main
 
 import (
 	"fmt"
-	"io"
 	"log"
-
-	"lukechampine.com/blake3"
+	"strings"
 
 	"github.com/framelock-go/framelock/examples/duel/fight"
 	"github.com/framelock-go/framelock/examples/skirmish/battle"
@@ -16,23 +14,26 @@ import (
 	"github.com/framelock-go/framelock/snapshot"
 )
 
-func main() { fmt.Println(hash()) }
+func main() { fmt.Print(hashes()) }
 
-func hash() string {
-	h := blake3.New(32, nil)
-	kit(h)
-	record(h, fight.Play(3000, fight.Bots(1)))
-	record(h, skirmish())
-	return fmt.Sprintf("%x", h.Sum(nil))
+func hashes() string {
+	var lines strings.Builder
+	fmt.Fprintln(&lines, "numbers", kit())
+	fmt.Fprintln(&lines, "shapes", shapes())
+	fmt.Fprintln(&lines, "mover", movers())
+	fmt.Fprintln(&lines, "nav", ways())
+	fmt.Fprintln(&lines, "duel", hashOf(fight.Play(3000, fight.Bots(1))))
+	fmt.Fprintln(&lines, "skirmish", hashOf(skirmish()))
+	return lines.String()
 }
 
-// record adds a value's hash as a session would work it out, so the codec is held to account too.
-func record[S any](w io.Writer, value *S) {
+// hashOf returns a value's hash as a session would work it out, so the codec is held to account too.
+func hashOf[S any](value *S) snapshot.Hash {
 	codec, err := snapshot.NewCodec[S]()
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Fprintln(w, codec.Hash(value))
+	return codec.Hash(value)
 }
 
 func skirmish() *battle.World {

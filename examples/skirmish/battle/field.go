@@ -1,6 +1,9 @@
 package battle
 
-import "github.com/framelock-go/framelock/fixedpoint"
+import (
+	"github.com/framelock-go/framelock/fixedpoint"
+	"github.com/framelock-go/framelock/fixedpoint/nav"
+)
 
 // The field has this many tiles at any size: they grow with the number of units, which keeps the
 // crowd as dense and a route as cheap.
@@ -22,12 +25,13 @@ type Field struct {
 	tile   fixed
 	inside fixedpoint.Box   // where a unit's middle may be
 	solids []fixedpoint.Box // where it may not: the walls, grown by Radius
-	walled [columns * rows]bool
-	routes [columns * rows]*route // by goal, made when first needed
+	tiles  *nav.Grid
+	routes [columns * rows]*nav.Field // by goal, made when first needed
 }
 
 func newField(units int) *Field {
 	f := &Field{tile: max(fixedpoint.Sqrt(fixedpoint.Ratio(units, 1500))*3, one*5/4)}
+	f.tiles = nav.NewGrid(columns, rows)
 	f.Bounds.Max = f.corner(columns, rows)
 	f.inside = f.Bounds.Grow(-Radius)
 	f.Hill = fixedpoint.Circle{Center: f.Bounds.Center(), Radius: 5 * f.tile}
@@ -36,7 +40,7 @@ func newField(units int) *Field {
 		f.Walls, f.solids = append(f.Walls, wall), append(f.solids, wall.Grow(Radius))
 		for y := l[1]; y < l[3]; y++ {
 			for x := l[0]; x < l[2]; x++ {
-				f.walled[y*columns+x] = true
+				f.tiles.SetBlocked(nav.Cell{X: x, Y: y}, true)
 			}
 		}
 	}
@@ -46,7 +50,8 @@ func newField(units int) *Field {
 func (f *Field) corner(x, y int) Vec { return Vec{X: f.tile * fixed(x), Y: f.tile * fixed(y)} }
 
 func (f *Field) tileAt(p Vec) uint16 {
-	return uint16(p.Y.Div(f.tile).Int()*columns + p.X.Div(f.tile).Int())
+	cell := nav.CellAt(p, f.tile)
+	return uint16(cell.Y*columns + cell.X)
 }
 
 // base puts the players on an ellipse round the hill, the first on the left.

@@ -37,7 +37,7 @@ const (
 
 // Game is the skirmish.
 var Game = match.Game[World, Input]{
-	Name:     "skirmish/1",
+	Name:     "skirmish/2",
 	Init:     (*World).init,
 	Step:     (*World).step,
 	Commands: []any{Select{}, Move{}, Attack{}, Pause{}, Chat{}},
