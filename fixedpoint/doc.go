@@ -12,5 +12,6 @@
 // included, is within one unit (2^-32) over its whole domain, or for a result above 2^24 within a
 // relative 2^-56. Odd functions are exactly odd.
 //
-// Replays depend on the results, so they do not change from one release to the next.
+// Replays depend on the results, so they do not change from one release to the next. The few
+// that were wrong and have been corrected are listed in docs/moving.md.
 package fixedpoint

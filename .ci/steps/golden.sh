@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# One hash from the number kit and both games on every kind of processor: with and without fused
+# The same hashes from the number kit and both games on every kind of processor: with and without fused
 # multiply-add, 32 and 64 bits, either byte order, and the browser's.
 set -euo pipefail
 command -v qemu-s390x >/dev/null || bash .ci/apt qemu-user
@@ -10,8 +10,7 @@ status=0
 check() { # NAME RUNNER VARIABLE=VALUE...
 	local got
 	got=$(env CGO_ENABLED=0 "${@:3}" go run -exec "$2" ./examples/internal/golden)
-	printf '%-9s %s\n' "$1" "$got"
-	[ "$got" = "$want" ] || { echo "$1 differs from $want" >&2; status=1; }
+	if diff <(echo "$want") <(echo "$got"); then echo "$1 agrees"; else echo "$1 differs" >&2; status=1; fi
 }
 x86() { [ "$(go env GOHOSTARCH)" = amd64 ] && echo env || echo "$1"; }
 
