@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 
@@ -14,6 +15,10 @@ import (
 
 // playBots plays every side of a match in this process, and reports it as the first side sees it.
 func playBots(ctx context.Context, o *options, stdout, stderr io.Writer) error {
+	resume, err := loadSave(o)
+	if err != nil {
+		return err
+	}
 	rooms, leave, err := loopback.Mesh(ctx, o.players)
 	if err != nil {
 		return err
@@ -23,6 +28,9 @@ func playBots(ctx context.Context, o *options, stdout, stderr io.Writer) error {
 	sides := make([]play.Side[battle.World, battle.Input], len(rooms))
 	for i, room := range rooms {
 		config := match.Config{Players: room.Peers(), TickRate: o.rate, Seed: o.seed, Settings: battle.Settings(o.units, o.frames)}
+		if i == 0 {
+			config.Resume = resume // the others are sent it
+		}
 		if config.Transport, err = o.link.Over(room, o.seed); err != nil {
 			return err
 		}
@@ -35,13 +43,17 @@ func playBots(ctx context.Context, o *options, stdout, stderr io.Writer) error {
 	}
 	fmt.Fprintf(stdout, "%d peers, %d units, %d frames at %d a second\n", o.players, o.units, o.frames, o.rate)
 	news := bulletin{out: stdout, frames: o.frames}
-	sides[0].After = func(events []match.Event) { news.report(sides[0].Session, events) }
+	half := halftime{out: stdout, path: o.save, at: o.frames / 2}
+	sides[0].After = func(events []match.Event) {
+		news.report(sides[0].Session, events)
+		half.check(sides[0].Session)
+	}
 
 	end, err := play.Together(ctx, sides...)
 	for _, side := range sides {
 		fmt.Fprintln(stderr, side.Summary())
 	}
-	if err != nil {
+	if err := errors.Join(err, half.err); err != nil {
 		return err
 	}
 	return play.Agreed(stdout, end)

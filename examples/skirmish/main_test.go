@@ -2,6 +2,7 @@ package main
 
 import (
 	"io"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -9,7 +10,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/framelock-go/framelock/examples/internal/play"
+	"github.com/framelock-go/framelock/examples/internal/process"
 )
+
+func TestMain(m *testing.M) { process.Main(m, main) }
 
 func lastLine(t *testing.T, args string) string {
 	var out strings.Builder
@@ -26,6 +30,13 @@ func TestBotsAgreeOverWebRTCOnAHashThatOnlyTheBattleDecides(t *testing.T) {
 	assert.NotEqual(t, agreed, lastLine(t, battle+"-rate 500 -seed 2"))
 }
 
+func TestANewProcessResumesFromOnePeersSaveAndEndsOnTheSameHash(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "battle.save")
+	whole := process.Start(t, "-players", "3", "-units", "60", "-frames", "400", "-rate", "500", "-save", file)
+	assert.NotEqual(t, "400", whole.Await(`saved frame (\d+) `)[1])
+	assert.Equal(t, whole.Agreed(), process.Start(t, "-resume", file, "-lag", "5ms").Agreed())
+}
+
 func TestABadCommandLineIsRefusedWithTheRemedy(t *testing.T) {
 	for args, want := range map[string]string{
 		"-players 9":          "-players is 9; use 2 to 8",
@@ -35,6 +46,7 @@ func TestABadCommandLineIsRefusedWithTheRemedy(t *testing.T) {
 		"-units many":         `invalid value "many" for flag -units`,
 		"-web -units 10":      "-units does not go with -web",
 		"-listen 127.0.0.1:0": "-listen needs -web",
+		"-resume a -seed 2":   "-seed does not go with -resume",
 		"web":                 `"web" is not a flag`,
 	} {
 		err := run(t.Context(), strings.Fields(args), io.Discard, io.Discard)

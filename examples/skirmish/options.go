@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 
 	"github.com/framelock-go/framelock/examples/internal/play"
 	"github.com/framelock-go/framelock/examples/internal/site"
@@ -21,6 +22,7 @@ type options struct {
 	frames               int64
 	seed                 uint64
 	link                 play.Link
+	save, resume         string
 
 	web    bool
 	listen string
@@ -34,6 +36,8 @@ func parseOptions(args []string, stderr io.Writer) (*options, error) {
 	flags.Int64Var(&o.frames, "frames", 200, "play exactly `N` frames")
 	flags.IntVar(&o.rate, "rate", battle.TickRate, "play `N` frames a second")
 	flags.Uint64Var(&o.seed, "seed", 1, "the seed of the battle and its bots; 0 draws a new battle")
+	flags.StringVar(&o.save, "save", "", "save the battle in this `file` once half of its frames are played")
+	flags.StringVar(&o.resume, "resume", "", "play on from the save in this `file`, which only the first peer is given")
 	o.link.Declare(flags)
 	flags.BoolVar(&o.web, "web", false, "serve the game to browsers")
 	flags.StringVar(&o.listen, "listen", site.DefaultListen, "with -web: the `address` to serve on")
@@ -46,6 +50,8 @@ func parseOptions(args []string, stderr io.Writer) (*options, error) {
 			err = play.Usage("-listen needs -web")
 		} else if o.web && f.Name != "web" && f.Name != "listen" {
 			err = play.Usage(fmt.Sprintf("-%s does not go with -web, whose page has its own controls", f.Name))
+		} else if o.resume != "" && slices.Contains([]string{"players", "units", "frames", "rate", "seed"}, f.Name) {
+			err = play.Usage(fmt.Sprintf("-%s does not go with -resume: the save has its own", f.Name))
 		}
 	})
 	return o, errors.Join(err, o.link.Check(),

@@ -32,7 +32,7 @@ export function settings() {
   show("jitter-value", `${JitterMs} ms`);
   show("loss-value", `${loss} %`);
   show("delay-value", Delay < 0 ? "automatic" : frames(Delay));
-  return { LagMs, JitterMs, Loss: loss / 100, Delay, Mode: mode.value, Smoothing: control("smoothing").checked };
+  return { LagMs, JitterMs, Loss: loss / 100, Delay, Mode: mode.value, Smoothing: control("smoothing").checked, Dummy: element("dummy", HTMLSelectElement).value };
 }
 
 /** @param {Meter} meter */

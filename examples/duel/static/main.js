@@ -1,6 +1,7 @@
 // What the page is doing, and how it gets from one thing to the next.
 
 import { download, element, everyFrame, linkTo, linkedRoom, load, newRoom, notice, reason } from "/shared/page.js";
+import { Dojo } from "./dojo.js";
 import { listen, readPad } from "./input.js";
 import { control, mode, settings, showMeter, suggestLag } from "./lab.js";
 import { Screen } from "./screen.js";
@@ -13,6 +14,7 @@ import { Timeline } from "./timeline.js";
 /** @param {string} id */
 const button = (id) => element(id, HTMLButtonElement);
 const screen = new Screen(element("screen", HTMLCanvasElement));
+const killCam = new Screen(element("again-screen", HTMLCanvasElement));
 const timeline = new Timeline(element("timeline", HTMLCanvasElement));
 
 notice({ title: "Loading…" });
@@ -21,8 +23,9 @@ const game = await load().catch((thrown) => {
   throw thrown;
 });
 const theatre = new Theatre(game);
+const dojo = new Dojo(game);
 
-/** In "demo" and "waiting" two bots fight behind a notice. @type {"demo" | "waiting" | "bot" | "friend" | "replay"} */
+/** In "demo" and "waiting" two bots fight behind a notice. @type {"demo" | "waiting" | "bot" | "training" | "friend" | "replay"} */
 let scene = "demo";
 /** Counts the scenes, so that a slow connection cannot take over a later one. */
 let turn = 0;
@@ -37,14 +40,15 @@ function enter(next, card) {
   turn++;
   if (next !== "friend") linkTo("");
   element("theatre", HTMLElement).hidden = next !== "replay";
-  element("frames", HTMLElement).hidden = element("measured", HTMLElement).hidden = next === "replay";
+  element("frames", HTMLElement).hidden = element("measured", HTMLElement).hidden = next === "replay" || next === "training";
+  for (const id of ["lag", "jitter", "loss"]) control(id).disabled = next === "training";
   suggestLag(next !== "friend");
   game.call("configure", settings());
   timeline.clear();
   notice(card);
 }
 
-const menu = { "Fight the bot": fightBot, "Invite a friend": () => meet(newRoom(), true) };
+const menu = { "Fight the bot": fightBot, Train: train, "Invite a friend": () => meet(newRoom(), true) };
 
 /** @param {Notice} card */
 function demo(card = { title: "Duel", text: "A fighting game on rollback netcode. Make the network as bad as you like, and see how it plays.", actions: menu }) {
@@ -55,6 +59,11 @@ function demo(card = { title: "Duel", text: "A fighting game on rollback netcode
 function fightBot() {
   enter("bot", null);
   game.call("local", { Human: true });
+}
+
+function train() {
+  enter("training", null);
+  game.call("train");
 }
 
 /** @type {(room: string, inviting: boolean) => Promise<void>} */
@@ -125,7 +134,7 @@ function announce({ Status, Picture, Player, Mode }) {
   if (key === announced) return;
   if (scene === "friend" && Status.Kind === "playing" && /^(starting|$)/.test(announced)) mode.value = Mode;
   announced = key;
-  if (scene === "bot" || scene === "friend" || (scene === "demo" && Status.Kind === "desync")) notice(noticeOf(Status, Picture?.Winner === Player));
+  if (human() || (scene === "demo" && Status.Kind === "desync")) notice(noticeOf(Status, Picture?.Winner === Player));
   else if (!["starting", "playing", "quiet"].includes(Status.Kind)) restartDemo();
 }
 
@@ -143,10 +152,12 @@ function advance(seconds) {
   return now.Picture;
 }
 
-const playing = () => (scene === "bot" || scene === "friend") && ["playing", "quiet"].includes(report?.Status.Kind ?? "");
+const human = () => scene === "bot" || scene === "training" || scene === "friend";
+const playing = () => human() && ["playing", "quiet"].includes(report?.Status.Kind ?? "");
 
 function names() {
-  if (scene !== "bot" && scene !== "friend") return ["AZURE", "EMBER"];
+  if (!human()) return ["AZURE", "EMBER"];
+  if (scene === "training") return ["YOU", "DUMMY"];
   return [0, 1].map((player) => (player === report?.Player ? "YOU" : scene.toUpperCase()));
 }
 
@@ -159,11 +170,15 @@ function frame(visible) {
   const picture = scene === "replay" ? theatre.advance(seconds) : advance(seconds);
   if (!visible) return;
   screen.draw(picture, names(), seconds, { boxes: control("boxes").checked, announcer: element("notice", HTMLElement).hidden });
-  if (scene !== "replay") timeline.draw();
+  const again = human() ? report?.Again : null;
+  element("again", HTMLElement).hidden = !again;
+  if (again) killCam.draw(again, names(), seconds, { boxes: control("boxes").checked, announcer: false });
+  dojo.show(report);
+  if (scene !== "replay" && scene !== "training") timeline.draw();
   if (report && seconds - metered > 0.2) {
     metered = seconds;
     showMeter(report.Meter);
-    button("desync").disabled = scene === "replay" || scene === "waiting" || report.Status.Kind !== "playing";
+    button("desync").disabled = scene === "replay" || scene === "waiting" || scene === "training" || report.Status.Kind !== "playing";
     button("save").disabled = scene === "replay" || !report.Picture;
     element("mode-note", HTMLElement).hidden = scene !== "friend" || mode.value === report.Mode;
   }
@@ -173,9 +188,12 @@ element("lab", HTMLElement).addEventListener("input", ({ target }) => {
   game.call("configure", settings());
   if (target !== mode || scene === "friend" || scene === "replay") return;
   if (scene === "bot") fightBot();
+  else if (scene === "training") train();
   else restartDemo();
 });
 button("bot").onclick = menu["Fight the bot"];
+button("train").onclick = train;
+element("dummy", HTMLSelectElement).oninput = () => game.call("configure", settings());
 button("invite").onclick = menu["Invite a friend"];
 button("desync").onclick = () => game.call("sabotage");
 button("save").onclick = () => download("duel.replay", game.bytes("recording"));

@@ -55,6 +55,8 @@
  * @typedef {object} Report
  * @property {Status} Status
  * @property {Picture | null} Picture
+ * @property {Picture | null} Again
+ * @property {{Paused: boolean, Mark: number} | null} Drill
  * @property {Cue[] | null} Cues
  * @property {Meter} Meter
  * @property {number} Player

@@ -22,6 +22,7 @@ type bout struct {
 	mode    play.Mode
 	player  int
 	camera  view.Camera
+	killCam view.KillCam
 	status  status
 	over    bool
 
@@ -31,8 +32,11 @@ type bout struct {
 }
 
 func (b *bout) begin(mode play.Mode, config match.Config) (err error) {
-	b.mode, b.player = mode, slices.Index(config.Players, config.Transport.Self())
-	config.Record = &b.recording
+	b.mode = mode
+	if config.Transport != nil {
+		b.player = slices.Index(config.Players, config.Transport.Self())
+	}
+	config.Record, config.KeepLast = &b.recording, max(config.KeepLast, view.KillCamTime)
 	game := fight.Sabotaged(1-b.player, func(frame int64) bool { return frame == b.wrongAt })
 	b.session, err = play.New(mode, game, config)
 	return err
@@ -44,6 +48,7 @@ func (b *bout) update(now time.Time, read func(int, int64) fight.Pad, smoothing 
 		events, err := b.session.Update(now, read)
 		for _, event := range events {
 			r.Cues = b.hear(event, r.Cues)
+			b.killCam.Hear(event)
 		}
 		if err != nil {
 			b.end("failed", err.Error())
@@ -51,6 +56,7 @@ func (b *bout) update(now time.Time, read func(int, int64) fight.Pad, smoothing 
 	}
 	if b.session != nil && b.session.Frame() >= 0 {
 		r.Picture, r.Meter = b.camera.Take(now, b.session, smoothing && !b.over), measure(b.session)
+		r.Again, _ = b.killCam.Take(now, b.session) // the match matters more than its replay
 		if b.over {
 			r.Meter.Corrected = 0 // it is still the last Update's
 		}
@@ -60,6 +66,9 @@ func (b *bout) update(now time.Time, read func(int, int64) fight.Pad, smoothing 
 	}
 	return r
 }
+
+// forgetPictures is for a jump in time, which must be neither smoothed nor shown again.
+func (b *bout) forgetPictures() { b.camera, b.killCam = view.Camera{}, view.KillCam{} }
 
 func (b *bout) hear(event match.Event, cues []cue) []cue {
 	switch e := event.(type) {

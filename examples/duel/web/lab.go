@@ -23,9 +23,10 @@ type settings struct {
 	Delay           int // frames, or -1 to follow the network
 	Mode            play.Mode
 	Smoothing       bool
+	Dummy           string // in training mode it stands, guards or fights
 }
 
-// opponent is the other end of the wire: a bot in this page, or a friend.
+// opponent is the other end of the wire: a bot in this page, a friend, or training mode's dummy.
 type opponent interface {
 	// prepare gets ready for another match; update calls begin once that can start.
 	prepare(s settings) error
@@ -42,6 +43,7 @@ func (s settings) faults() simnet.Faults {
 type lab struct {
 	settings settings
 	opponent opponent
+	dojo     *dojo // the opponent, if that is the dummy
 	bout     bout
 	autoplay *fight.Bot    // plays this side too, behind the menu
 	tapped   fight.Buttons // pressed since the session last read the pad
@@ -66,6 +68,20 @@ func (l *lab) playLocally(in struct{ Human bool }) error {
 		l.autoplay = fight.NewBot(rand.Uint64(), 0)
 	}
 	return l.restart(bridge.None{})
+}
+
+func (l *lab) train(bridge.None) error {
+	l.leave()
+	l.dojo = &dojo{bout: &l.bout}
+	l.opponent = l.dojo
+	return l.restart(bridge.None{})
+}
+
+func (l *lab) drill(order string) error {
+	if l.dojo == nil {
+		return errors.New("the page is not in training mode")
+	}
+	return l.dojo.obey(order)
 }
 
 // join waits for a friend. Whatever is playing goes on meanwhile.
@@ -103,7 +119,7 @@ func (l *lab) leave() {
 	if l.opponent != nil {
 		l.opponent.close()
 	}
-	l.opponent, l.autoplay = nil, nil
+	l.opponent, l.dojo, l.autoplay = nil, nil, nil
 }
 
 func (l *lab) sabotage(bridge.None) error {
@@ -121,7 +137,10 @@ func (l *lab) update(pad fight.Pad) (report, error) {
 		}
 	}
 	l.tapped |= pad.Buttons // a fast screen may see a whole tap between two frames
-	read := func(int, int64) fight.Pad {
+	read := func(player int, _ int64) fight.Pad {
+		if l.dojo != nil && player == 1 {
+			return l.dojo.dummy()
+		}
 		if l.autoplay != nil {
 			return l.autoplay.Pad(l.bout.session.State())
 		}
@@ -129,7 +148,11 @@ func (l *lab) update(pad fight.Pad) (report, error) {
 		l.tapped = 0
 		return merged
 	}
-	return l.bout.update(now, read, l.settings.Smoothing), nil
+	r := l.bout.update(now, read, l.settings.Smoothing)
+	if l.dojo != nil {
+		r.Drill = l.dojo.report()
+	}
+	return r, nil
 }
 
 func (l *lab) begin(mode play.Mode, config match.Config) error {

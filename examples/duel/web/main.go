@@ -15,6 +15,8 @@ func main() {
 	)
 	bridge.Func("configure", act(l.configure))
 	bridge.Func("local", act(l.playLocally))
+	bridge.Func("train", act(l.train))
+	bridge.Func("drill", act(l.drill))
 	bridge.Async("join", act(l.join))
 	bridge.Func("restart", act(l.restart))
 	bridge.Func("leave", act(func(bridge.None) error { l.leave(); return nil }))

@@ -12,6 +12,8 @@ import (
 type report struct {
 	Status  status
 	Picture *view.Picture
+	Again   *view.Picture // of the kill-cam, while it runs
+	Drill   *drill        // in training mode
 	Cues    []cue
 	Meter   meter
 	Player  int

@@ -49,7 +49,8 @@ const settingsFormat = "units=%d frames=%d"
 // many frames, or for 0 until someone wins.
 func Settings(units int, frames int64) string { return fmt.Sprintf(settingsFormat, units, frames) }
 
-func parseSettings(settings string) (units int, frames int64) {
+// ParseSettings is the reverse of [Settings].
+func ParseSettings(settings string) (units int, frames int64) {
 	if _, err := fmt.Sscanf(settings, settingsFormat, &units, &frames); err != nil {
 		return 120, 0
 	}

@@ -52,7 +52,7 @@ type neighbour struct {
 }
 
 func (w *World) init(setup match.Setup) {
-	units, frames := parseSettings(setup.Settings)
+	units, frames := ParseSettings(setup.Settings)
 	units = max(units, setup.Players)
 	*w = World{Rand: fixedpoint.NewRand(setup.Seed), Length: frames, PausedBy: Nobody, Holder: Nobody, Winner: Nobody}
 	w.Field = newField(units)
