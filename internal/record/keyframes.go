@@ -11,7 +11,7 @@ const (
 	// apart, and a seek steps more.
 	keyBytesPerSecond = 4 << 10
 
-	// keySlice is how much of a state is compressed with one frame. It takes under half a millisecond.
+	// keySlice is how much of a state is compressed with one frame.
 	keySlice = 32 << 10
 
 	// smallState is the size below which DEFLATE's tables take more than it saves.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
+	"slices"
 	"testing"
 	"time"
 
@@ -24,22 +25,22 @@ func BenchmarkKeyFrame(b *testing.B) {
 			w, row := NewWriter(io.Discard, Header{}), &ledger.Row{}
 			w.KeyFrameEvery = KeyInterval
 			w.KeyFrame(0, state)
-			least := time.Hour // of the rounds, since other programs only ever add to it
+			// Each frame's least time over the rounds, since other programs only ever add to it.
+			least := slices.Repeat([]time.Duration{time.Hour}, KeyInterval)
+			for range KeyInterval {
+				w.Frame(row, snapshot.Hash{}, false)
+			}
 			for b.Loop() {
-				var longest time.Duration
-				for range KeyInterval {
+				for i := range least {
 					began := time.Now()
 					if w.WantsKeyFrame() {
 						w.KeyFrame(w.frame, state)
 					}
 					w.Frame(row, snapshot.Hash{}, false)
-					longest = max(longest, time.Since(began))
-				}
-				if w.frame > KeyInterval {
-					least = min(least, longest)
+					least[i] = min(least[i], time.Since(began))
 				}
 			}
-			b.ReportMetric(least.Seconds()*1000, "longest-frame-ms")
+			b.ReportMetric(slices.Max(least).Seconds()*1000, "longest-frame-ms")
 		})
 	}
 }
