@@ -14,12 +14,14 @@ import (
 type vetCommand struct {
 	Packages []string `arg:"" optional:"" default:"./..." help:"Packages, as for go build (default: ./...)."`
 	Tags     string   `placeholder:"LIST" help:"Build tags, separated by commas."`
+	Verbose  bool     `short:"v" help:"Under each line that leads into a dependency, list what was found there."`
 }
 
 func (vetCommand) Help() string {
-	return `It follows the calls from Init, Step, Predict and Restored of each match.Game, across packages, ` +
-		`and reports float arithmetic, map order, clocks, global randomness, goroutines, writes outside ` +
-		`the state, and * or / between two Fixed values. It prints nothing if all is well.
+	return `It reports the fields of each match.Game's state that a session would refuse. It follows the calls from Init, ` +
+		`Step, Predict and Restored, across packages, and reports float arithmetic, map order, clocks, global randomness, ` +
+		`input devices, goroutines, writes outside the state, and * or / between two Fixed values, also in the code that ` +
+		`fills a table they read. It prints nothing if all is well.
 
 The comment "//framelock:ignore REASON" silences one line.
 
@@ -40,6 +42,9 @@ func (c vetCommand) Run() error {
 			f.At.Filename = short
 		}
 		fmt.Println(f)
+		for i := 0; i < len(f.Inside) && c.Verbose; i++ {
+			fmt.Printf("\t%v\n", f.Inside[i])
+		}
 	}
 	switch len(findings) {
 	case 0:

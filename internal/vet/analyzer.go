@@ -4,7 +4,8 @@
 // holds. The graphs travel to importers as facts. A hazard is a finding only if it can be reached
 // from a function stored in a match.Game, so drawing code is free to do as it likes.
 //
-// The standard library and framelock are not searched: std.go lists what in them is a hazard.
+// The standard library and framelock are not searched: known.go lists what in them is a hazard. Other
+// modules are, but what is found there is reported at the line of the game's own module that leads to it.
 package vet
 
 import (
@@ -20,25 +21,12 @@ var Analyzer = &analysis.Analyzer{
 	Name: "framelock",
 	Doc: `find what would break a game's determinism
 
-It follows the calls from Init, Step, Predict and Restored of each match.Game.
+It checks the state of each match.Game, and follows the calls from its Init, Step, Predict and Restored.
 The comment "//framelock:ignore REASON" silences its line, or the next if it stands alone.`,
 	Run:        run,
 	FactTypes:  []analysis.Fact{new(graph)},
 	ResultType: reflect.TypeFor[[]Finding](),
 }
-
-// Finding is one hazard that a game can reach.
-type Finding struct {
-	At      token.Position
-	Problem string // what is wrong, and the remedy
-	Path    string // the calls that lead there
-}
-
-func (f Finding) message() string { return f.Problem + " (" + f.Path + ")" }
-
-func (f Finding) String() string { return f.At.String() + ": " + f.message() }
-
-func (f Finding) place() string { return f.At.String() + f.Problem }
 
 func run(pass *analysis.Pass) (any, error) {
 	if isStandard(pass) {

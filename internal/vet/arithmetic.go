@@ -36,6 +36,13 @@ func (s scope) arithmetic(pos token.Pos, op token.Token, x, y ast.Expr, constant
 	}
 }
 
+// compound judges the arithmetic in x *= y and its kin.
+func (s scope) compound(stmt *ast.AssignStmt) {
+	if token.ADD_ASSIGN <= stmt.Tok && stmt.Tok <= token.QUO_ASSIGN {
+		s.arithmetic(stmt.TokPos, stmt.Tok-token.ADD_ASSIGN+token.ADD, stmt.Lhs[0], stmt.Rhs[0], false)
+	}
+}
+
 func operatorHazard(t types.Type, op token.Token) (k kind, found bool) {
 	switch {
 	case isFixed(t) && op == token.MUL:

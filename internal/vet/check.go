@@ -3,7 +3,6 @@ package vet
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"golang.org/x/tools/go/analysis"
@@ -32,15 +31,23 @@ func Check(dir, tags string, patterns ...string) ([]Finding, error) {
 	if err != nil {
 		return nil, err
 	}
+	// A package that imports a game has its findings too, and knows more: it may add a rule.
+	imported := map[*packages.Package]bool{}
+	for pkg := range packages.Postorder(loaded) {
+		for _, other := range pkg.Imports {
+			imported[other] = true
+		}
+	}
 	var findings []Finding
 	for _, root := range checked.Roots {
 		if root.Err != nil {
 			return nil, root.Err
 		}
-		findings = append(findings, root.Result.([]Finding)...)
+		if !imported[root.Package] {
+			findings = append(findings, root.Result.([]Finding)...)
+		}
 	}
-	slices.SortStableFunc(findings, inSourceOrder)
-	return slices.CompactFunc(findings, func(a, b Finding) bool { return a.place() == b.place() }), nil
+	return distinct(findings), nil
 }
 
 func buildErrors(loaded []*packages.Package) error {

@@ -11,9 +11,13 @@ import (
 // This file finds what a call through a value may run. A variable, a field or a result gets an edge
 // to every function that is ever stored in it, and an interface's method one to every method that fits.
 
-// holdsFuncs does not look into structs, whose fields are nodes of their own.
+// holdsFuncs does not look into structs, whose fields are nodes of their own. A snapshot.Rule counts as
+// a function, since it has to be traced in the same way.
 func holdsFuncs(t types.Type) bool {
 	for range 8 { // type T []T has no end
+		if isNamed(t, library+"snapshot", "Rule") {
+			return true
+		}
 		switch u := t.Underlying().(type) {
 		case *types.Signature:
 			return true
@@ -34,7 +38,11 @@ func (s *scanner) link(from string, to ...string) {
 
 func (s scope) flow(into string, value ast.Expr) {
 	if t := s.TypeOf(value); t != nil && holdsFuncs(t) && !s.silenced(value.Pos()) {
-		s.link(into, s.sources(value)...)
+		keys := s.sources(value)
+		s.link(into, keys...)
+		if isRoot(into) {
+			s.noteSites(s.node(into), value.Pos(), keys)
+		}
 	}
 }
 
@@ -64,7 +72,7 @@ func (s scope) fields(literal *ast.CompositeLit) {
 			field, value = s.Uses[pair.Key.(*ast.Ident)].(*types.Var), pair.Value
 		}
 		if holdsFuncs(field.Type()) {
-			s.flow(s.varKey(field), value)
+			s.flow(s.fieldKey(s.TypeOf(literal), field, literal.Pos()), value)
 		}
 	}
 }
@@ -85,11 +93,18 @@ func (s scope) sources(e ast.Expr) (keys []string) {
 		if selection := s.Selections[e]; selection != nil && selection.Kind() == types.MethodVal {
 			return []string{s.boundMethod(e, selection.Obj().(*types.Func))}
 		}
+		if field, ok := s.Uses[e.Sel].(*types.Var); ok && field.IsField() {
+			return []string{s.fieldKey(s.holderOf(e), field, e.Pos())}
+		}
 		return s.sources(e.Sel)
 	case *ast.CompositeLit:
 		return s.allSources(e.Elts)
 	case *ast.CallExpr:
-		if fn := typeutil.StaticCallee(s.Info, e); fn != nil {
+		fn := typeutil.StaticCallee(s.Info, e)
+		if fn != nil && makesRule(fn) {
+			return []string{s.ruleNode(e, fn)}
+		}
+		if fn != nil {
 			keys = append(keys, resultKey(funcKey(fn)))
 		}
 		return append(keys, s.allSources(e.Args)...) // for append, conversions and wrappers
@@ -148,14 +163,17 @@ func (s scope) storedFunc(name *ast.Ident, fn *types.Func) string {
 // funcNode returns the key of a function. For an interface's method it makes a node that dispatches.
 func (s scope) funcNode(fn *types.Func) string {
 	key, recv := funcKey(fn), fn.Signature().Recv()
-	if recv == nil || !types.IsInterface(recv.Type()) || len(s.node(key).Calls) > 0 {
+	if recv == nil || !types.IsInterface(recv.Type()) {
 		return key
 	}
-	d := dispatch{Name: fn.Name(), Signature: signatureOf(fn.Origin()), Siblings: methodNames(recv.Type())}
-	if s.isStandard(fn) {
-		d.Module = s.module // every package has an Error or a String, and the game will not meet most
+	module := ""
+	if s.isStandard(fn) { // every package has an Error or a String, and the game will not meet most
+		module = s.module
+		key += " in " + module
 	}
-	s.node(key).Calls = []dispatch{d}
+	if n := s.node(key); len(n.Calls) == 0 {
+		n.Calls = []dispatch{{fn.Name(), signatureOf(fn.Origin()), methodNames(recv.Type()), module}}
+	}
 	return key
 }
 
@@ -222,6 +240,7 @@ func (s scope) arguments(call *ast.CallExpr, fn *types.Func) {
 		}
 		i = min(i, params.Len()-1)
 		if !standard {
+			s.values.pass(paramKey(funcKey(fn), i), argument)
 			s.flow(paramKey(funcKey(fn), i), argument)
 			continue
 		}
@@ -242,6 +261,5 @@ func (s scope) arguments(call *ast.CallExpr, fn *types.Func) {
 }
 
 func (s *scanner) isStandard(fn *types.Func) bool {
-	_, found := s.imported.find(pathOf(fn))
-	return !found && fn.Pkg() != s.pass.Pkg
+	return s.summaryOf(fn) == nil && fn.Pkg() != s.pass.Pkg
 }

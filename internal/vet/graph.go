@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"go/token"
 	"slices"
-	"strings"
 )
 
 // graph is the fact of a package: its own summary and those of all that it imports, however
@@ -29,32 +28,73 @@ func (g *graph) merge(other *graph) {
 // it stores a function in that package's variable.
 type summary struct {
 	Path, Module string
+	Own          bool    // it is of the module being checked, and no dependency
+	Depth        int     // how many packages it imports, however indirectly
 	Nodes        []*node // by key; a map would not encode the same way twice
 	Methods      []method
+	Games        []game
+	Shapes       []shape  // by key: the types that its games' states hold
+	Silenced     []string // its lines that a comment silences, for an importer's state that holds its types
 }
 
-// node is a function, or a place that may hold functions: a variable, a field, a result.
+// node is a function; a place that may hold functions or rules, such as a variable, a field or a
+// result; or the code that gives a variable its value.
 type node struct {
 	Key     string
-	Name    string // for the path in a finding; only functions have one
+	Name    string // for the path in a finding; only code has one
+	Own     bool   // it is code of the module being checked, or a field of one of its structs
+	Field   bool
 	Hazards []hazard
 	Edges   []string
 	Calls   []dispatch
-	Setup   []string // the initialisers of the package variables that it reads
+	Setup   []string // the values of the variables that it reads
+	Sites   []site   // in own code, where those edges start
 
-	// Of a parameter. Its edges lead to the arguments of every call, so they are not followed if a
-	// game calls Owner itself: the arguments of that call have been met already.
+	// Of a parameter, or the value of a local variable. Its edges lead to the arguments of every call,
+	// so they are not followed if a game calls Owner itself: those of that call have been met already.
 	Owner  string
 	Writes []token.Position // where Owner writes to what the parameter refers to
 
+	Returns   string        // of a function: the variable of its package that its result refers to
 	Operators []token.Token // of a type parameter: the arithmetic that is done on it
+	Rules     []rule        // of a call that makes a snapshot.Rule
+}
+
+func (n *node) isEmpty() bool {
+	return n.Owner == "" && n.Returns == "" &&
+		len(n.Hazards)+len(n.Edges)+len(n.Calls)+len(n.Setup)+len(n.Writes)+len(n.Operators)+len(n.Rules) == 0
+}
+
+// add takes in what another package says of the same node.
+func (n *node) add(other *node) {
+	n.Name, n.Owner = cmp.Or(n.Name, other.Name), cmp.Or(n.Owner, other.Owner)
+	n.Returns = cmp.Or(n.Returns, other.Returns)
+	n.Own, n.Field = n.Own || other.Own, n.Field || other.Field
+	n.Hazards = append(n.Hazards, other.Hazards...)
+	n.Edges = append(n.Edges, other.Edges...)
+	n.Calls = append(n.Calls, other.Calls...)
+	n.Setup = append(n.Setup, other.Setup...)
+	n.Sites = append(n.Sites, other.Sites...)
+	n.Writes = append(n.Writes, other.Writes...)
+	n.Operators = append(n.Operators, other.Operators...)
+	n.Rules = append(n.Rules, other.Rules...)
+}
+
+type site struct {
+	At token.Position
+	To string
 }
 
 type hazard struct {
-	At     token.Position
-	Kind   kind
-	Detail string
-	Unless string // harmless if this function is reached: the variable written is then the step's own
+	At      token.Position
+	Kind    kind
+	Detail  string
+	Foreign bool // it lies in a dependency
+
+	// Of a write to a local variable from a closure. If a game runs Declarer, the variable is the step's
+	// own, unless the state keeps one of the Closures around the write.
+	Declarer string
+	Closures []string
 }
 
 // method is one of a concrete type, and dispatch a call through an interface.
@@ -76,21 +116,31 @@ func (m method) answers(d dispatch) bool {
 }
 
 // lookup returns all that the packages say of one node.
-func (g *graph) lookup(key string) (whole node) {
+func (g *graph) lookup(key string) node {
+	whole := node{Key: key}
 	for _, s := range g.Packages {
 		i, found := slices.BinarySearchFunc(s.Nodes, key, func(n *node, key string) int { return cmp.Compare(n.Key, key) })
-		if !found {
-			continue
-		}
-		n := s.Nodes[i]
-		whole = node{
-			Key: key, Name: cmp.Or(whole.Name, n.Name), Owner: cmp.Or(whole.Owner, n.Owner),
-			Hazards: append(whole.Hazards, n.Hazards...), Edges: append(whole.Edges, n.Edges...),
-			Calls: append(whole.Calls, n.Calls...), Setup: append(whole.Setup, n.Setup...),
-			Writes: append(whole.Writes, n.Writes...), Operators: append(whole.Operators, n.Operators...),
+		if found {
+			whole.add(s.Nodes[i])
 		}
 	}
 	return whole
+}
+
+// stored returns all that may be stored in these places, by key, without entering any function.
+func (g *graph) stored(places ...string) map[string]node {
+	found := map[string]node{}
+	for queue := slices.Clone(places); len(queue) > 0; queue = queue[1:] {
+		if _, seen := found[queue[0]]; seen {
+			continue
+		}
+		n := g.lookup(queue[0])
+		found[n.Key] = n
+		if n.Name == "" {
+			queue = append(queue, n.Edges...)
+		}
+	}
+	return found
 }
 
 func (g *graph) targets(d dispatch) (keys []string) {
@@ -102,84 +152,4 @@ func (g *graph) targets(d dispatch) (keys []string) {
 		}
 	}
 	return keys
-}
-
-// roots are the keys of the fields of match.Game that every peer must run alike. The checks of an
-// authority are not among them, as it alone runs those.
-var roots = []string{"Game.Step", "Game.Init", "Game.Predict", "Game.Restored"}
-
-// visit is a node that the search has come to, and the way there.
-type visit struct {
-	node
-	path []string
-}
-
-// search is a walk of the graph, breadth first so that each path is a shortest one.
-type search struct {
-	*graph
-	seen           map[string]bool
-	queue, waiting []visit
-}
-
-func (s *search) push(path []string, keys ...string) {
-	for _, key := range keys {
-		if s.seen[key] {
-			continue
-		}
-		s.seen[key] = true
-		v := visit{s.lookup(key), path}
-		if v.Name != "" {
-			v.path = append(slices.Clip(path), v.Name)
-		}
-		if v.Owner != "" {
-			s.waiting = append(s.waiting, v)
-		} else {
-			s.queue = append(s.queue, v)
-		}
-	}
-}
-
-// drain visits all that can be reached from what was pushed. Parameters come last, when it is known
-// whether their functions were reached.
-func (s *search) drain() (visited []visit) {
-	for len(s.queue)+len(s.waiting) > 0 {
-		var v visit
-		if len(s.queue) > 0 {
-			v, s.queue = s.queue[0], s.queue[1:]
-		} else if v, s.waiting = s.waiting[0], s.waiting[1:]; s.seen[v.Owner] {
-			continue
-		}
-		visited = append(visited, v)
-		s.push(v.path, v.Edges...)
-		for _, d := range v.Calls {
-			s.push(v.path, s.targets(d)...)
-		}
-	}
-	return visited
-}
-
-func (g *graph) findings() (found []Finding) {
-	s := search{graph: g, seen: map[string]bool{}}
-	for _, root := range roots {
-		s.push([]string{root}, root)
-	}
-	// The first round is the games' own code. Later ones are what computed the variables it reads.
-	for setup := false; len(s.queue) > 0; setup = true {
-		visited := s.drain()
-		for _, v := range visited {
-			for _, h := range v.Hazards {
-				if !s.seen[h.Unless] && (!setup || h.Kind.mattersInSetup()) {
-					found = append(found, Finding{h.At, h.Kind.problem(h.Detail), "reached by " + strings.Join(v.path, " > ")})
-				}
-			}
-			s.push(v.path, v.Setup...)
-		}
-	}
-	slices.SortStableFunc(found, inSourceOrder)
-	return slices.CompactFunc(found, func(a, b Finding) bool { return a.place() == b.place() })
-}
-
-func inSourceOrder(a, b Finding) int {
-	return cmp.Or(cmp.Compare(a.At.Filename, b.At.Filename), cmp.Compare(a.At.Line, b.At.Line),
-		cmp.Compare(a.At.Column, b.At.Column), cmp.Compare(a.Problem, b.Problem))
 }

@@ -20,6 +20,7 @@ type scanner struct {
 	pass     *analysis.Pass
 	imported *graph
 	module   string
+	own      bool // the package is of the module being checked
 	nodes    map[string]*node
 	comments map[line]comment
 	reported map[report]bool
@@ -27,6 +28,9 @@ type scanner struct {
 	params map[*types.Var]string // the key of each parameter
 	bodies []body                // every function, outer before inner
 	writes writes
+	values values
+	games  []game
+	shapes map[string]shape
 	later  []func() // what needs the whole package scanned first
 }
 
@@ -48,18 +52,27 @@ type report struct {
 }
 
 func scan(pass *analysis.Pass, imported *graph) *summary {
-	s := &scanner{Info: pass.TypesInfo, pass: pass, imported: imported, nodes: map[string]*node{},
-		comments: map[line]comment{}, reported: map[report]bool{}, params: map[*types.Var]string{}}
+	s := &scanner{
+		Info: pass.TypesInfo, pass: pass, imported: imported, own: !isLibrary(pass.Pkg.Path()),
+		nodes: map[string]*node{}, comments: map[line]comment{}, reported: map[report]bool{},
+		params: map[*types.Var]string{}, writes: newWrites(), values: newValues(), shapes: map[string]shape{},
+	}
 	if pass.Module != nil {
 		s.module = pass.Module.Path
+		s.own = s.own && pass.Module.Version == ""
 	}
-	for _, file := range pass.Files {
-		if !strings.HasSuffix(s.position(file.Pos()).Filename, "_test.go") {
-			s.readComments(file)
-			s.file(file)
-		}
+	files := slices.DeleteFunc(slices.Clone(pass.Files), func(file *ast.File) bool {
+		return strings.HasSuffix(s.position(file.Pos()).Filename, "_test.go")
+	})
+	for _, file := range files { // what one file needs to know of another
+		s.readComments(file)
+		s.noteAccessors(file)
+	}
+	for _, file := range files {
+		s.file(file)
 	}
 	s.settleWrites()
+	s.settleValues()
 	for _, finish := range s.later {
 		finish()
 	}
@@ -67,10 +80,13 @@ func scan(pass *analysis.Pass, imported *graph) *summary {
 }
 
 func (s *scanner) summary() *summary {
-	out := &summary{Path: s.pass.Pkg.Path(), Module: s.module}
+	out := &summary{Path: s.pass.Pkg.Path(), Module: s.module, Own: s.own, Depth: len(s.imported.Packages)}
 	trusted := isLibrary(out.Path)
 	if !trusted {
-		out.Methods = s.methods()
+		out.Methods, out.Games, out.Silenced = s.methods(), s.games, s.silencedLines()
+		for _, key := range slices.Sorted(maps.Keys(s.shapes)) {
+			out.Shapes = append(out.Shapes, s.shapes[key])
+		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(s.nodes)) {
 		n := s.nodes[key]
@@ -78,12 +94,29 @@ func (s *scanner) summary() *summary {
 			n = &node{Key: key, Writes: n.Writes}
 		}
 		slices.Sort(n.Edges)
-		n.Edges = slices.Compact(n.Edges)
-		if n.Owner != "" || len(n.Hazards)+len(n.Edges)+len(n.Calls)+len(n.Setup)+len(n.Writes)+len(n.Operators) > 0 {
+		slices.Sort(n.Setup)
+		n.Edges, n.Setup = slices.Compact(n.Edges), slices.Compact(n.Setup)
+		if !n.isEmpty() {
 			out.Nodes = append(out.Nodes, n)
 		}
 	}
 	return out
+}
+
+// summaryOf returns what is known of an imported package, or nil for the standard library and this package.
+func (s *scanner) summaryOf(obj types.Object) *summary {
+	if i, found := s.imported.find(pathOf(obj)); found {
+		return s.imported.Packages[i]
+	}
+	return nil
+}
+
+// owns reports whether the module being checked declares the object.
+func (s *scanner) owns(obj types.Object) bool {
+	if other := s.summaryOf(obj); other != nil {
+		return other.Own
+	}
+	return s.own && obj.Pkg() == s.pass.Pkg
 }
 
 func (s *scanner) node(key string) *node {
@@ -126,7 +159,7 @@ func (s *scanner) file(file *ast.File) {
 }
 
 func (s *scanner) function(key, name string, whole ast.Node, signature *types.Signature, block *ast.BlockStmt) {
-	s.node(key).Name = name
+	s.node(key).Name, s.node(key).Own = name, s.own
 	s.bodies = append(s.bodies, body{key, whole})
 	if recv := signature.Recv(); recv != nil {
 		s.params[recv] = paramKey(key, receiver)
@@ -146,16 +179,9 @@ func (s *scanner) packageValues(spec *ast.ValueSpec) {
 	scope{scanner: s}.assign(expressions(spec.Names), spec.Values)
 	for i, name := range spec.Names {
 		if len(spec.Values) > 0 && s.Defs[name] != nil {
-			s.initialiser(s.Defs[name]).walk(spec.Values[min(i, len(spec.Values)-1)])
+			s.valueScope(s.Defs[name], "").walk(spec.Values[min(i, len(spec.Values)-1)])
 		}
 	}
-}
-
-// initialiser returns the scope of the code that computes a package's variable or constant.
-func (s *scanner) initialiser(obj types.Object) scope {
-	n := s.node(setupKey(obj))
-	n.Name = "the value of " + obj.Pkg().Name() + "." + obj.Name()
-	return scope{scanner: s, at: n}
 }
 
 func expressions(names []*ast.Ident) (list []ast.Expr) {
@@ -184,9 +210,13 @@ const receiver = -1
 func funcKey(fn *types.Func) string          { return fn.Origin().FullName() }
 func paramKey(function string, i int) string { return fmt.Sprint(function, "#", i) }
 func resultKey(function string) string       { return function + "#result" }
-func setupKey(obj types.Object) string       { return pathOf(obj) + "." + obj.Name() + "#setup" }
 
-func isGlobal(obj types.Object) bool { return obj.Pkg() != nil && obj.Parent() == obj.Pkg().Scope() }
+func isGlobal(obj types.Object) bool {
+	if v, ok := obj.(*types.Var); ok && v.Parent() == nil { // a field, or the stand-in for a package's variable
+		return v.Kind() == types.PackageVar && v.Name() != "_"
+	}
+	return obj.Pkg() != nil && obj.Parent() == obj.Pkg().Scope()
+}
 
 func (s *scanner) literalKey(literal *ast.FuncLit) string { return s.position(literal.Pos()).String() }
 
@@ -194,10 +224,10 @@ func (s *scanner) varKey(v *types.Var) string {
 	switch {
 	case isGlobal(v):
 		return pathOf(v) + "." + v.Name()
-	case v.IsField() && pathOf(v) == library+"match" && slices.Contains(roots, "Game."+v.Name()):
-		return "Game." + v.Name()
 	case v.IsField():
-		return s.placeKey(v.Origin())
+		n := s.node(s.placeKey(v.Origin()))
+		n.Field, n.Own = true, s.owns(v)
+		return n.Key
 	}
 	return cmp.Or(s.params[v], s.position(v.Pos()).String())
 }

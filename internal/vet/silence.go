@@ -1,8 +1,11 @@
 package vet
 
 import (
+	"fmt"
 	"go/ast"
 	"go/token"
+	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -48,16 +51,30 @@ func (s *scanner) linesOfCode(file *ast.File) map[int]bool {
 
 func (s *scanner) silenced(pos token.Pos) bool { return s.comments[s.lineOf(pos)].hasReason }
 
+// String is the same whether a package is read from its source or from the compiler's export data.
+func (l line) String() string { return fmt.Sprint(filepath.Base(l.file), ":", l.number) }
+
+func (s *scanner) silencedLines() (lines []string) {
+	for at, c := range s.comments {
+		if c.hasReason {
+			lines = append(lines, at.String())
+		}
+	}
+	slices.Sort(lines)
+	return lines
+}
+
 // flag records a hazard, but only the first of its kind on a line.
 func (s *scanner) flag(in *node, pos token.Pos, h hazard) {
-	key := report{s.lineOf(pos), in.Key + h.Unless, h.Kind}
+	key := report{s.lineOf(pos), in.Key + h.Declarer, h.Kind}
 	if s.silenced(pos) || s.reported[key] {
 		return
 	}
 	s.reported[key] = true
-	h.At = s.position(pos)
+	h.At, h.Foreign = s.position(pos), !s.own
 	in.Hazards = append(in.Hazards, h)
 	if c, found := s.comments[key.line]; found {
-		in.Hazards = append(in.Hazards, hazard{s.position(c.pos), noReason, "//" + directive, h.Unless})
+		h.At, h.Kind, h.Detail = s.position(c.pos), noReason, "//"+directive
+		in.Hazards = append(in.Hazards, h)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -18,7 +19,8 @@ import (
 
 var vettool = flag.String("vettool", "", "the path of a framelock binary, to test it under go vet")
 
-// userModule copies testdata into a module of its own, which uses this checkout.
+// userModule copies testdata into a module of its own, which uses this checkout. Its folders that begin
+// with an underscore become its dependencies.
 func userModule(t *testing.T) (dir string) {
 	if runtime.GOOS == "js" {
 		t.Skip("needs the go command")
@@ -35,6 +37,12 @@ func userModule(t *testing.T) (dir string) {
 		text := strings.Replace(string(data), "module "+module,
 			fmt.Sprintf("module game\nrequire %[1]s v0.0.0\nreplace %[1]s => %[2]q", module, checkout), 1)
 		require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
+	}
+	for folder, path := range map[string]string{"_physics": "example.com/physics/v2", "_engine": ebitengine + "/v2"} {
+		require.NoError(t, os.WriteFile(filepath.Join(dir, folder, "go.mod"), []byte("module "+path+"\ngo 1.26"), 0o600))
+		edit := exec.Command("go", "mod", "edit", "-require", path+"@v2.0.0", "-replace", path+"=./"+folder)
+		edit.Dir = dir
+		require.NoError(t, edit.Run())
 	}
 	return dir
 }
@@ -75,7 +83,31 @@ func TestEveryHazardThatAGameReachesIsReportedAndNothingElse(t *testing.T) {
 		lines = append(lines, f.String())
 	}
 	matchWants(t, lines)
-	assert.Contains(t, lines[len(lines)-1], "Game.Step > bad.step > bad.indirect > rules.Tired > rules.tired > deep.Late")
+	all := strings.Join(lines, "\n")
+	assert.Contains(t, all, "Game.Step > bad.step > bad.indirect > rules.Tired > rules.tired > deep.Late")
+	assert.Contains(t, all, "Game.Step > tables.step > the value of tables.given > the value of list > main.inMapOrder")
+
+	call := slices.IndexFunc(findings, func(f Finding) bool { return strings.HasPrefix(f.Problem, "physics.Space.Step") })
+	require.Len(t, findings[call].Inside, 3)
+	assert.Regexp(t, `physics.go:\d+:\d+: write to steps.* > physics.Space.Step`, findings[call].Inside[0].String())
+}
+
+// The checker reads types from the source and a session by reflection, so each has its own list.
+func TestASessionRefusesTheFieldsThatTheCheckerReports(t *testing.T) {
+	dir := userModule(t)
+	command := exec.Command("go", "run", "./state/refusals")
+	command.Dir = dir
+	output, err := command.CombinedOutput()
+	require.NoError(t, err, "%s", output)
+	findings, err := Check(dir, "", "./state")
+	require.NoError(t, err)
+
+	// Both name a field of the game's own, or the first of a dependency's, in a path's first two steps.
+	field := regexp.MustCompile(`Refused\.\w+`)
+	refused := field.FindAllString(string(output), -1)
+	reported := field.FindAllString(fmt.Sprint(findings), -1)
+	require.NotEmpty(t, reported)
+	assert.Equal(t, slices.Compact(slices.Sorted(slices.Values(refused))), slices.Compact(slices.Sorted(slices.Values(reported))))
 }
 
 func TestGoVetReportsTheSame(t *testing.T) {

@@ -6,12 +6,11 @@ import (
 	"go/token"
 	"go/types"
 	"path/filepath"
-	"strings"
 
 	"golang.org/x/tools/go/types/typeutil"
 )
 
-// scope is the code of one node: a function, or with no signature a variable's initialiser.
+// scope is the code of one node: a function, or with no signature what gives a variable its value.
 type scope struct {
 	*scanner
 	at        *node
@@ -26,6 +25,13 @@ func (s scope) report(pos token.Pos, k kind, detail string) {
 func (s scope) reach(pos token.Pos, keys ...string) {
 	if !s.silenced(pos) {
 		s.at.Edges = append(s.at.Edges, keys...)
+		s.noteSites(s.at, pos, keys)
+	}
+}
+
+func (s *scanner) noteSites(from *node, pos token.Pos, keys []string) {
+	for i := 0; i < len(keys) && s.own; i++ {
+		from.Sites = append(from.Sites, site{s.position(pos), keys[i]})
 	}
 }
 
@@ -39,8 +45,10 @@ func (s scope) walk(root ast.Node) {
 			s.use(n, stack)
 		case *ast.CallExpr:
 			s.call(n)
+			s.noteGame(n)
 		case *ast.CompositeLit:
 			s.fields(n)
+			s.noteGame(n)
 		case *ast.BinaryExpr:
 			s.arithmetic(n.OpPos, n.Op, n.X, n.Y, s.Types[n].Value != nil)
 		case *ast.UnaryExpr:
@@ -49,6 +57,9 @@ func (s scope) walk(root ast.Node) {
 			}
 		case *ast.ValueSpec:
 			s.assign(expressions(n.Names), n.Values)
+			for _, name := range n.Names {
+				s.write(name)
+			}
 		case ast.Stmt:
 			s.statement(n, stack)
 		}
@@ -95,25 +106,17 @@ func (s scope) statement(stmt ast.Stmt, stack []ast.Node) {
 }
 
 func (s scope) assignment(stmt *ast.AssignStmt) {
-	if token.ADD_ASSIGN <= stmt.Tok && stmt.Tok <= token.QUO_ASSIGN {
-		s.arithmetic(stmt.TokPos, stmt.Tok-token.ADD_ASSIGN+token.ADD, stmt.Lhs[0], stmt.Rhs[0], false)
-	}
+	s.compound(stmt)
 	s.assign(stmt.Lhs, stmt.Rhs)
-	for i, target := range stmt.Lhs {
+	for _, target := range stmt.Lhs {
 		s.write(target)
-		// A table that func init fills is computed there as much as by an initialiser.
-		if v, _ := s.base(target); v != nil && isGlobal(v) && s.at.Key == s.pass.Pkg.Path()+".init" {
-			s.initialiser(v).walk(stmt.Rhs[min(i, len(stmt.Rhs)-1)])
-		}
 	}
 }
 
 func (s scope) loop(stmt *ast.RangeStmt) {
 	switch core(s.TypeOf(stmt.X)).(type) {
 	case *types.Map:
-		if stmt.Key != nil { // with no variables the order cannot be seen
-			s.report(stmt.Pos(), mapOrder, "ranging over a map")
-		}
+		s.mapLoop(stmt)
 	case *types.Chan:
 		s.report(stmt.Pos(), concurrency, "receiving from a channel")
 	}
@@ -168,31 +171,50 @@ func (s scope) runs(mention ast.Node, stack []ast.Node) bool {
 
 // use follows a name.
 func (s scope) use(name *ast.Ident, stack []ast.Node) {
-	obj := s.Uses[name]
-	switch obj := obj.(type) {
+	switch obj := s.Uses[name].(type) {
 	case *types.Func:
-		if !s.runs(name, stack) {
-			return
+		if s.runs(name, stack) {
+			s.useFunc(name, obj, stack)
 		}
-		if k, found := knownHazard(obj); found && (k != mapOrder || !s.isSorted(stack)) {
-			s.report(name.Pos(), k, obj.Pkg().Name()+"."+shortName(obj))
-		}
-		s.reach(name.Pos(), s.funcNode(obj))
-		s.instance(name, obj)
 	case *types.Var:
 		if pathOf(obj) == "crypto/rand" {
 			s.report(name.Pos(), randomness, "rand."+obj.Name())
 		}
 		if holdsFuncs(obj.Type()) && s.runs(name, stack) && !isFieldKey(name, stack) {
-			s.reach(name.Pos(), s.varKey(obj))
+			s.reach(name.Pos(), s.sources(withSelector(name, stack))...)
+		}
+		s.read(name, obj, stack)
+	case *types.Const:
+		s.read(name, obj, stack)
+	}
+}
+
+func (s scope) useFunc(name *ast.Ident, fn *types.Func, stack []ast.Node) {
+	if k, found := knownHazard(fn); found {
+		if k != mapOrder || !s.isSorted(stack) {
+			s.report(name.Pos(), k, fn.Pkg().Name()+"."+shortName(fn))
+		}
+		return
+	}
+	if makesImage(fn) {
+		return
+	}
+	s.reach(name.Pos(), s.funcNode(fn))
+	s.instance(name, fn)
+	// Silence covers what a dependency does, but not the game's own code that it calls back.
+	if s.own && s.silenced(name.Pos()) && !s.owns(fn) && !s.isStandard(fn) {
+		s.link(s.at.Key, s.funcNode(fn))
+	}
+}
+
+// withSelector returns x.name if that is what the name is part of, and else the name.
+func withSelector(name *ast.Ident, stack []ast.Node) ast.Expr {
+	if len(stack) > 0 {
+		if selector, ok := stack[len(stack)-1].(*ast.SelectorExpr); ok && selector.Sel == name {
+			return selector
 		}
 	}
-	switch obj.(type) {
-	case *types.Var, *types.Const:
-		if isGlobal(obj) && !s.silenced(name.Pos()) {
-			s.at.Setup = append(s.at.Setup, setupKey(obj))
-		}
-	}
+	return name
 }
 
 func isFieldKey(name *ast.Ident, stack []ast.Node) bool {
@@ -201,21 +223,6 @@ func isFieldKey(name *ast.Ident, stack []ast.Node) bool {
 	}
 	pair, ok := stack[len(stack)-1].(*ast.KeyValueExpr)
 	return ok && pair.Key == name
-}
-
-// isSorted reports whether the innermost call is the argument of slices.Sorted or its kin.
-func (s scope) isSorted(stack []ast.Node) bool {
-	for i := len(stack) - 1; i > 0; i-- {
-		if _, ok := stack[i].(*ast.CallExpr); ok {
-			outer, ok := stack[i-1].(*ast.CallExpr)
-			if !ok {
-				return false
-			}
-			fn := typeutil.StaticCallee(s.Info, outer)
-			return fn != nil && pathOf(fn) == "slices" && strings.HasPrefix(fn.Name(), "Sorted")
-		}
-	}
-	return false
 }
 
 func (s scope) call(call *ast.CallExpr) {

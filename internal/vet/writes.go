@@ -5,20 +5,28 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
+
+	"golang.org/x/tools/go/types/typeutil"
 )
 
 // This file finds writes to variables outside the state: those of a package, those that a closure
 // took from a function that is no part of the step, and the receiver of a method that is the step.
-// It sees through pointers held in local variables, and through calls that change an argument.
+// It sees through pointers held in local variables, through calls that change an argument, and
+// through functions that return a package variable.
 
 type writes struct {
-	all     []write
-	aliases map[*types.Var][]*types.Var // what a local pointer, slice or map may refer into
+	all      []write
+	aliases  map[*types.Var][]*types.Var // what a local pointer, slice or map may refer into
+	standIns map[string]*types.Var       // for other packages' variables, which may have no name outside them
+}
+
+func newWrites() writes {
+	return writes{aliases: map[*types.Var][]*types.Var{}, standIns: map[string]*types.Var{}}
 }
 
 type write struct {
 	in       *node
-	pos      token.Pos
+	target   ast.Expr
 	base     *types.Var
 	indirect bool   // to what base refers to, and not to base itself
 	ifParam  string // it happens only if the callee writes through this parameter
@@ -41,7 +49,7 @@ func (s *scanner) base(e ast.Expr) (v *types.Var, indirect bool) {
 		return v, indirect || selection.Indirect()
 	case *ast.CallExpr:
 		if !s.Types[e.Fun].IsType() {
-			return nil, false
+			return s.accessed(e), false
 		}
 		return s.base(e.Args[0])
 	default:
@@ -52,6 +60,44 @@ func (s *scanner) base(e ast.Expr) (v *types.Var, indirect bool) {
 	v, indirect = s.base(inner)
 	_, address := ast.Unparen(e).(*ast.UnaryExpr)
 	return v, indirect || !address && isReference(s.TypeOf(inner))
+}
+
+// noteAccessors finds the functions that return a way to a variable of their package, such as input.Current.
+func (s *scanner) noteAccessors(file *ast.File) {
+	for _, decl := range file.Decls {
+		function, ok := decl.(*ast.FuncDecl)
+		if !ok || function.Body == nil || len(function.Body.List) == 0 {
+			continue
+		}
+		last, ok := function.Body.List[len(function.Body.List)-1].(*ast.ReturnStmt)
+		if !ok || len(last.Results) != 1 || !isReference(s.TypeOf(last.Results[0])) {
+			continue
+		}
+		if v, _ := s.base(last.Results[0]); v != nil && isGlobal(v) && v.Pkg() == s.pass.Pkg {
+			s.node(funcKey(s.Defs[function.Name].(*types.Func))).Returns = v.Name()
+		}
+	}
+}
+
+// accessed returns the package variable that a call gives a way to, or nil.
+func (s *scanner) accessed(call *ast.CallExpr) *types.Var {
+	fn := typeutil.StaticCallee(s.Info, call)
+	if fn == nil || !isReference(s.TypeOf(call)) {
+		return nil
+	}
+	if fn.Pkg() == s.pass.Pkg {
+		v, _ := fn.Pkg().Scope().Lookup(s.node(funcKey(fn)).Returns).(*types.Var)
+		return v
+	}
+	name := s.imported.lookup(funcKey(fn)).Returns
+	if name == "" {
+		return nil
+	}
+	key := pathOf(fn) + "." + name
+	if s.writes.standIns[key] == nil {
+		s.writes.standIns[key] = types.NewVar(token.NoPos, fn.Pkg(), name, s.TypeOf(call))
+	}
+	return s.writes.standIns[key]
 }
 
 func isReference(t types.Type) bool {
@@ -72,20 +118,20 @@ func (s *scanner) referent(e ast.Expr) (v *types.Var, indirect bool) {
 	return v, indirect || isReference(s.TypeOf(e)) || types.IsInterface(s.TypeOf(e))
 }
 
-func (s scope) record(pos token.Pos, v *types.Var, indirect bool, ifParam string) {
-	if v != nil && v.Name() != "_" && !s.silenced(pos) {
-		s.writes.all = append(s.writes.all, write{s.at, pos, v, indirect, ifParam})
+func (s scope) record(target ast.Expr, v *types.Var, indirect bool, ifParam string) {
+	if v != nil && v.Name() != "_" && !s.silenced(target.Pos()) {
+		s.writes.all = append(s.writes.all, write{s.at, target, v, indirect, ifParam})
 	}
 }
 
 func (s scope) write(target ast.Expr) {
 	v, indirect := s.base(target)
-	s.record(target.Pos(), v, indirect, "")
+	s.record(target, v, indirect, "")
 }
 
 func (s scope) writeThrough(value ast.Expr, ifParam string) {
 	v, indirect := s.referent(value)
-	s.record(value.Pos(), v, indirect, ifParam)
+	s.record(value, v, indirect, ifParam)
 }
 
 func (s scope) alias(target, value ast.Expr) {
@@ -99,9 +145,6 @@ func (s scope) alias(target, value ast.Expr) {
 	}
 	// The address of a part of a parameter that was passed by value leads nowhere outside.
 	if v, indirect := s.referent(value); v != nil && (indirect || s.params[v] == "") {
-		if s.writes.aliases == nil {
-			s.writes.aliases = map[*types.Var][]*types.Var{}
-		}
 		s.writes.aliases[local] = append(s.writes.aliases[local], v)
 	}
 }
@@ -112,6 +155,9 @@ func (s scope) changedArguments(call *ast.CallExpr, fn *types.Func) {
 		if first = receiver; s.Selections[selector].Kind() == types.MethodVal {
 			arguments = append([]ast.Expr{selector.X}, arguments...)
 		}
+	}
+	if first == receiver && len(arguments) > 0 && !s.isStandard(fn) {
+		s.values.pass(paramKey(funcKey(fn), receiver), arguments[0])
 	}
 	if knownWriter(fn) && len(arguments) > 0 {
 		s.writeThrough(arguments[0], "")
@@ -132,13 +178,18 @@ func (s scope) changedArguments(call *ast.CallExpr, fn *types.Func) {
 func (s scope) boundMethod(selector *ast.SelectorExpr, fn *types.Func) string {
 	n := s.node(s.position(selector.Sel.Pos()).String() + "#bound")
 	n.Edges = append(n.Edges, s.funcNode(fn))
+	if v, _ := s.base(selector.X); v != nil && !v.IsField() {
+		n.Setup = append(n.Setup, s.valueKeys(v, "")...)
+	}
 	binder := ""
 	if s.at != nil {
 		binder = s.at.Key
 	}
 	s.later = append(s.later, func() {
 		for _, at := range s.known(paramKey(funcKey(fn), receiver)).Writes {
-			n.Hazards = append(n.Hazards, hazard{at, outsideWrite, types.ExprString(selector.X), binder})
+			n.Hazards = append(n.Hazards, hazard{
+				At: at, Kind: outsideWrite, Detail: types.ExprString(selector.X), Foreign: !s.owns(fn), Declarer: binder,
+			})
 		}
 	})
 	return n.Key
@@ -163,14 +214,18 @@ func (s *scanner) blame(w write, v *types.Var, seen map[*types.Var]bool) {
 		return
 	}
 	seen[v] = true
+	s.values.noteWrite(v, w)
 	if declarer := s.declarer(v); declarer != w.in.Key {
-		s.flag(w.in, w.pos, hazard{Kind: outsideWrite, Detail: v.Name(), Unless: declarer})
+		s.flag(w.in, w.target.Pos(), hazard{Kind: outsideWrite, Detail: v.Name(), Declarer: declarer})
+		if declarer != "" {
+			s.capturedWrite(w, v, declarer)
+		}
 	}
 	if !w.indirect {
 		return
 	}
 	if key := s.params[v]; key != "" {
-		s.node(key).Writes = append(s.node(key).Writes, s.position(w.pos))
+		s.node(key).Writes = append(s.node(key).Writes, s.position(w.target.Pos()))
 	}
 	for _, other := range s.writes.aliases[v] {
 		s.blame(w, other, seen)

@@ -49,7 +49,7 @@ func Sabotaged(victim int, wrong func(frame int64) bool) match.Game[World, Pad] 
 	game.Step = func(w *World, t *match.Tick[Pad]) {
 		w.step(t)
 		if wrong(t.Frame + 1) {
-			w.Fighters[victim].Health--
+			w.Fighters[victim].Health-- //framelock:ignore the victim differs between peers on purpose
 		}
 	}
 	return game

@@ -39,3 +39,8 @@ func Double[T ~int64 | ~float64](x T) T { return x * 2 }
 func NewGame[S any](step func(*S)) match.Game[S, bool] {
 	return match.Game[S, bool]{Step: func(s *S, _ *match.Tick[bool]) { step(s) }}
 }
+
+type Tuning struct {
+	Drag float64 // want Refused.Tuning.Drag is a float64
+	Lift float64 //framelock:ignore a rule that is made at run time covers it
+}

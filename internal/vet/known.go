@@ -22,9 +22,11 @@ func isLibrary(path string) bool {
 	return strings.HasPrefix(path, library) && !strings.HasPrefix(path, library+"examples/")
 }
 
-func isFixed(t types.Type) bool {
+func isFixed(t types.Type) bool { return isNamed(t, library+"fixedpoint", "Fixed") }
+
+func isNamed(t types.Type, path, name string) bool {
 	named, ok := types.Unalias(t).(*types.Named)
-	return ok && named.Obj().Name() == "Fixed" && pathOf(named.Obj()) == library+"fixedpoint"
+	return ok && named.Obj().Name() == name && pathOf(named.Obj()) == path
 }
 
 func pathOf(obj types.Object) string {
@@ -84,8 +86,38 @@ func knownHazard(fn *types.Func) (k kind, found bool) {
 		return machine, among(name, "Getenv LookupEnv Environ Getpid Hostname Open ReadFile ReadDir")
 	case "runtime":
 		return machine, among(name, "NumCPU GOMAXPROCS NumGoroutine ReadMemStats")
+	case ebitengine, ebitengine + "/v2":
+		return ebitengineHazard(name)
+	case ebitengine + "/inpututil", ebitengine + "/v2/inpututil":
+		return device, true
 	}
 	return 0, false
+}
+
+const ebitengine = "github.com/hajimehoshi/ebiten"
+
+// ebitengineHazard knows the functions that read a device, the clock or the window. Their source shows
+// only that they read a variable, which another goroutine or C code has written.
+func ebitengineHazard(name string) (k kind, found bool) {
+	switch {
+	case among(name, "ActualFPS ActualTPS CurrentFPS CurrentTPS Tick"):
+		return clock, true
+	case among(name, "WindowSize WindowPosition IsFocused IsFullscreen ScreenSizeInFullscreen DeviceScaleFactor Monitor"):
+		return machine, true
+	case strings.Contains(name, ".") || name == "VibrateGamepad":
+		return 0, false
+	}
+	return device, strings.Contains(name, "Gamepad") ||
+		among(name, "IsKeyPressed AppendInputChars InputChars KeyName CursorPosition Wheel IsMouseButtonPressed "+
+			"AppendTouchIDs TouchIDs TouchPosition DroppedFiles")
+}
+
+// makesImage reports whether a function is one of Ebitengine's that make or measure an image. Whatever
+// they do inside, the result is the same everywhere, and every table of sprites is filled by them.
+func makesImage(fn *types.Func) bool {
+	name := shortName(fn)
+	return strings.HasPrefix(pathOf(fn)+"/", ebitengine+"/") &&
+		(strings.HasPrefix(name, "NewImage") || among(name, "Image.SubImage Image.Bounds Image.Size"))
 }
 
 // knownWriter reports whether a standard function changes its receiver, or else its first argument.

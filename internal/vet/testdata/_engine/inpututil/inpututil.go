@@ -1,0 +1,3 @@
+package inpututil
+
+func IsKeyJustPressed(int) bool { return false }
