@@ -209,12 +209,14 @@ func TestABodyIsPushedOutTheShortWay(t *testing.T) {
 }
 
 func TestInTheDeadCentreOfAPillarTheVelocityPicksTheSide(t *testing.T) {
-	solids := []Solid{floor, block(-40, 0, 40, 999)}
-	body := crate()
-	play(&body, 0, 1, solids)
-	assert.True(t, body.Crushed)
-	play(&body, -one, 1, solids)
-	assert.Equal(t, at(-49, 0), body.Position)
+	for half, want := range map[int]vec{4: at(-13, 0), 40: at(-49, 0)} {
+		solids := []Solid{floor, block(-half, 0, half, 999)}
+		body := crate()
+		play(&body, 0, 1, solids)
+		assert.True(t, body.Crushed)
+		play(&body, -one, 1, solids)
+		assert.Equal(t, want, body.Position)
+	}
 }
 
 func TestFromAboveACornerStopsABody(t *testing.T) {
