@@ -68,6 +68,15 @@ func TestSlopesAreWalkedUpToTheLimit(t *testing.T) {
 	}
 }
 
+func TestABodyThatLandsOnASlopeStopsASkinAboveIt(t *testing.T) {
+	slope := triangle(at(-99, 0), at(99, 70), at(99, 0))
+	body := crate()
+	body.Position = at(0, 90)
+	play(&body, 0, 30, []Solid{slope})
+	depth, _, _ := body.Shape.Move(body.Position).Grow(one).Penetration(slope.Shape)
+	assert.InDelta(t, float64(skin), float64(one-depth), 64)
+}
+
 func TestABodySlidesDownASteepSlopeEvenIfItPushes(t *testing.T) {
 	solids := []Solid{floor, triangle(at(0, 0), at(100, 200), at(100, 0))}
 	body := crate()
@@ -108,7 +117,7 @@ func TestABodyFitsAShaftOfItsOwnWidth(t *testing.T) {
 func TestAWallWhoseTilesAreOutOfLineByRoundingHasNoLedges(t *testing.T) {
 	solids := []Solid{floor}
 	for y := 0; y < 320; y += 16 {
-		solids = append(solids, Solid{Shape: block(8, y, 24, y+16).Shape.Move(vec{X: fixed(y % 3)})})
+		solids = append(solids, Solid{Shape: block(8, y, 24, y+16).Shape.Move(vec{X: fixed(y / 64)})})
 	}
 	body := crate()
 	body.Position = at(0, 280)

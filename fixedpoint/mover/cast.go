@@ -1,6 +1,6 @@
 package mover
 
-// skin is the gap that a body keeps from a slanted surface. It is far more than rounding, so the
+// skin is how far short of a slanted surface a body stops. It is far more than rounding, so the
 // body passes over the seams between slanted solids. Along the axes nothing rounds, and a body
 // touches exactly: it fits a shaft of just its own width.
 const skin = one >> 14
