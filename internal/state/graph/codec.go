@@ -91,17 +91,15 @@ const (
 func (c *Codec) Capture(state any, im *Image, purpose Purpose) ([][]byte, error) {
 	w := &c.writer
 	root := c.root.runAt(reflect.ValueOf(state).UnsafePointer())
-	im.Release()
 	im.root, im.byteType = c.root, c.types.compile(reflect.TypeFor[byte]())
 	w.image, w.keeps, w.noCustoms, w.shuffle, w.trying = im, purpose == ToRestore, purpose == toReuse, nil, false
 	defer func() { // also if the game's own save panics
 		im.freeTypeIndexes(mark{})
-		w.reset()
 		w.image = nil
 	}()
 
 	w.take(root)
-	if w.regions[w.extents[0].region].run != root {
+	if w.regions[w.spots[0].region].run != root {
 		return nil, errors.New("snapshot: the state is part of a larger value that it points at; pass that value")
 	}
 	w.write()

@@ -86,7 +86,7 @@ func (c *compiler) dynamic(t reflect.Type) *node {
 }
 
 func (c *compiler) newNode(t reflect.Type, kind shape.Kind) *node {
-	n := &node{goType: t, size: int(t.Size())}
+	n := &node{goType: t, id: uint32(len(c.byShape)), size: int(t.Size())}
 	n.Kind, n.base = kind, n
 	c.byShape[&n.Type] = n
 	return n

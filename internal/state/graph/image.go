@@ -39,13 +39,15 @@ type Image struct {
 
 type object struct {
 	run
-	original pointer // the map, of which the run is a copy
-	room     int     // how many values slices may grow it to
-	region   int32   // or -1
-	role     shape.Role
-	unhashed bool
-	embedded bool
-	boxed    bool // it is, or lies in, an interface's value, which nothing may write to
+	original  pointer // the map, of which the run is a copy
+	room      int     // how many values slices may grow it to
+	firstLink int32
+	region    int32 // or -1
+	role      shape.Role
+	unhashed  bool
+	embedded  bool
+	sliced    bool // it lies in a slice
+	boxed     bool // it is, or lies in, an interface's value, which nothing may write to
 }
 
 // identity returns what references to the object hold.
@@ -96,20 +98,23 @@ func (im *Image) freeTypeIndexes(from mark) {
 	}
 }
 
-// Release lets go of the state's objects, and keeps the image's own memory.
-func (im *Image) Release() {
-	im.truncate(mark{})
-	cutTo(&im.copies, 0)
-	cutTo(&im.words, 0)
+// reset empties the image, and returns what it held. The long lists keep their old pointers until forget.
+func (im *Image) reset() (before Image) {
+	before = *im
+	im.objects, im.copies, im.words = append(im.objects[:0], object{}), im.copies[:0], im.words[:0]
+	im.memory, im.saved, im.annex = im.memory[:0], im.saved[:0], im.annex[:0]
+	im.truncate(mark{objects: 1})
 	cutTo(&im.bulks, 0)
 	cutTo(&im.maps, 0)
 	cutTo(&im.customs, 0)
-	im.memory, im.saved, im.annex = im.memory[:0], im.saved[:0], im.annex[:0]
+	return before
 }
 
-func (im *Image) reset() {
-	im.Release()
-	im.objects = append(im.objects, object{})
+// forget lets go of the old pointers that have not been overwritten.
+func (im *Image) forget(before Image) {
+	clear(before.objects[min(len(im.objects), len(before.objects)):])
+	clear(before.copies[min(len(im.copies), len(before.copies)):])
+	clear(before.words[min(len(im.words), len(before.words)):])
 }
 
 // Size returns about the bytes that the image takes.
@@ -215,13 +220,15 @@ func (e external) label() string {
 func (im *Image) keep(r run) {
 	n := r.of
 	if n.solid {
-		im.copies = append(im.copies, r)
+		*push(&im.copies) = r
 		im.memory = append(im.memory, bytesAt(r.at, r.count*n.size)...)
+		words := im.words
 		for i := 0; i < r.count && len(n.words) > 0; i++ {
 			for _, word := range n.words {
-				im.words = append(im.words, *as[pointer](advance(r.at, i*n.size+word)))
+				words = append(words, *as[pointer](advance(r.at, i*n.size+word)))
 			}
 		}
+		im.words = words
 		return
 	}
 	for i := 0; i < r.count && n.Kind == shape.Struct; i++ {

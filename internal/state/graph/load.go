@@ -31,7 +31,7 @@ type loader struct {
 	places     []memory // by object
 	queue      []int    // the objects that have memory, in the order in which they are filled
 	late       []func() // references into values whose holders may have no memory yet
-	commits    []func() // run last first, so that a value is whole before it goes into an interface or a map
+	commits    []func() // they fill the maps, once their keys and values are whole
 	capacities map[[2]int]shape.Capacity
 	rooms      map[int]int // by object: how many values its slices may grow it to
 	reshaping  int         // arrays and slices around the present value that have become each other
@@ -124,7 +124,7 @@ func (l *loader) finish() error {
 			write()
 		}
 	}
-	for _, commit := range slices.Backward(l.commits) {
+	for _, commit := range l.commits {
 		commit()
 	}
 	if l.obstacles.places != nil {
@@ -339,7 +339,8 @@ func (l *loader) makeMap(v shape.Value, n *node) {
 }
 
 func (l *loader) held(v shape.Value, n *node, p pointer) {
-	valueAt(n.goType, p).SetZero()
+	header := as[interfaceHeader](p)
+	*header = interfaceHeader{}
 	if v.IsNil() {
 		return
 	}
@@ -349,16 +350,18 @@ func (l *loader) held(v shape.Value, n *node, p pointer) {
 		l.obstruct(v, " holds a %s; add a value of that type to snapshot.Types", name)
 		return
 	}
-	if l.source == nil && !held.goType.Implements(n.goType) {
+	header.table = n.tableFor(held)
+	if header.table == 0 {
 		l.misfit(v, " holds a %v, which is no longer a %v", held.goType, n.goType)
 		return
 	}
-	box := held.allocate(1)
-	l.commits = append(l.commits, func() { valueAt(n.goType, p).Set(valueAt(held.goType, box)) })
+	if !held.direct {
+		header.data = held.allocate(1)
+	}
 	if value := v.Held(); value.Type.Kind == shape.Pointer || value.Type.Head == 0 {
-		l.value(value, held, box)
+		l.value(value, held, held.heldAt(p))
 	} else {
-		l.inside(value, held, box)
+		l.inside(value, held, held.heldAt(p))
 	}
 }
 

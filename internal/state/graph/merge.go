@@ -39,15 +39,15 @@ func (s *survey) merge(first int, root *node) {
 		for len(m.open) > 0 && s.regions[m.open[len(m.open)-1]].end() <= e.start() {
 			m.open = m.open[:len(m.open)-1]
 		}
-		if s.joinOpen(e) || s.unhashed && s.placeIn(m.sorted[0], e) {
+		at := &s.spots[next.extent]
+		if len(m.open) > 0 && s.joinOpen(e, at) || s.unhashed && s.placeIn(m.sorted[0], e, at) {
 			continue
 		}
 		if len(*made) > 0 {
 			s.regions[(*made)[len(*made)-1]].limit = e.start()
 		}
-		e.region = int32(len(s.regions))
-		s.regions = append(s.regions, region{run: e.run, limit: ^uintptr(0), unhashed: s.unhashed, sliced: e.sliced})
-		m.open, *made = append(m.open, e.region), append(*made, e.region)
+		*at = s.addRegion(e, 0)
+		m.open, *made = append(m.open, at.region), append(*made, at.region)
 	}
 }
 
@@ -109,7 +109,7 @@ func (s *survey) breakTies(root *node) {
 }
 
 // joinOpen makes an extent part of a region that it starts in, which grows if it is more of the same.
-func (s *survey) joinOpen(e *extent) bool {
+func (s *survey) joinOpen(e *extent, at *spot) bool {
 	for _, index := range slices.Backward(s.merger.open) {
 		r := &s.regions[index]
 		if e.start() >= r.end() {
@@ -118,7 +118,7 @@ func (s *survey) joinOpen(e *extent) bool {
 		if offset := int(e.start() - r.start()); e.end() > r.end() && offset%r.of.size == 0 && r.of.convertsTo(e.of) {
 			r.count = offset/r.of.size + e.count
 		}
-		if s.place(index, e) {
+		if s.place(index, e, at) {
 			return true
 		}
 	}
@@ -126,16 +126,16 @@ func (s *survey) joinOpen(e *extent) bool {
 }
 
 // placeIn makes an extent part of one of some regions, if it lies wholly in that.
-func (s *survey) placeIn(regions []int32, e *extent) bool {
+func (s *survey) placeIn(regions []int32, e *extent, at *spot) bool {
 	after := sort.Search(len(regions), func(i int) bool { return s.regions[regions[i]].start() > e.start() })
-	return after > 0 && e.start() < s.regions[regions[after-1]].end() && s.place(regions[after-1], e)
+	return after > 0 && e.start() < s.regions[regions[after-1]].end() && s.place(regions[after-1], e, at)
 }
 
-func (s *survey) place(index int32, e *extent) bool {
+func (s *survey) place(index int32, e *extent, at *spot) bool {
 	r := &s.regions[index]
-	at, found := r.of.locate(r.count, int(e.start()-r.start()), e.of, e.count)
+	offset, found := r.of.locate(r.count, int(e.start()-r.start()), e.of, e.count)
 	if found {
-		e.region, e.offset = index, int32(at)
+		*at = spot{index, int32(offset)}
 		r.sliced = r.sliced || e.sliced && e.of == r.of
 	}
 	return found

@@ -23,6 +23,7 @@ const (
 type node struct {
 	shape.Type
 	goType reflect.Type
+	id     uint32
 	size   int
 	base   *node // as Type.Base
 	elem   *node // as Type.Elem
@@ -56,6 +57,7 @@ type node struct {
 	sliceType reflect.Type // made when first needed
 	packer    *plan.Plan   // likewise
 	planned   bool
+	tables    map[*node]uintptr // of an interface, likewise
 
 	// How the type that was last loaded into it maps to it.
 	mapped struct {

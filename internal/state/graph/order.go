@@ -51,7 +51,7 @@ func (w *writer) entries(number int) {
 		m.left[i] = i
 	}
 	if w.keeps && !w.trying {
-		w.image.maps = append(w.image.maps, keptMap{w.regions[o.region].original, o.run})
+		w.image.maps = append(w.image.maps, keptMap{w.maps[w.regions[o.region].original-1], o.run})
 	}
 	if key := o.of.key(); key == nil || len(key.base.refs) == 0 || o.count == 0 {
 		w.writeByKey(m)
@@ -191,11 +191,11 @@ func (w *writer) appendPointer(n *node, target pointer) bool {
 	if target != nil && n.elem.Head == 0 {
 		number = 1
 	} else if target != nil {
-		e := w.find(n.elem.runAt(target))
-		if e == nil || w.regions[e.region].number == 0 {
+		at, found := w.find(n.elem.runAt(target))
+		if !found || w.numbers[at.region] == 0 {
 			return false
 		}
-		number, offset = w.regions[e.region].number, int(e.offset)
+		number, offset = int(w.numbers[at.region]), int(at.offset)
 	}
 	w.keys = binary.BigEndian.AppendUint64(w.keys, uint64(number)<<32|uint64(offset))
 	return true
@@ -317,7 +317,7 @@ func (w *writer) takeBack(to mark) {
 	im := w.image
 	for _, o := range im.objects[to.objects:] {
 		if o.region >= 0 {
-			w.regions[o.region].number = 0
+			w.numbers[o.region] = 0
 		}
 	}
 	im.freeTypeIndexes(to)

@@ -2,12 +2,10 @@ package graph
 
 import (
 	"reflect"
+	"slices"
 
 	"github.com/framelock-go/framelock/internal/state/shape"
 )
-
-// scatter spreads addresses over a table: 2^64 divided by the golden ratio.
-const scatter = 0x9e3779b97f4a7c15
 
 // The counts of extents that are not runs of memory.
 const (
@@ -24,11 +22,14 @@ type survey struct {
 	unhashed bool // it has come to what only Unhashed values lead to
 
 	extents []extent
-	table   []int32 // indexes in extents, from 1; at most half full
-	shift   int
+	spots   []spot // as extents
+	table   table
+	links   []slot // what add found, in order
 	regions []region
+	numbers []int32 // of the regions' objects; 0 until they have one
+	maps    []reflect.Value
 
-	stack   []run
+	stack   []task
 	later   []run // the Unhashed values
 	scanned map[backing]span
 	iter    reflect.MapIter
@@ -48,19 +49,30 @@ func (r run) end() uintptr   { return uintptr(r.at) + uintptr(r.count*r.of.size)
 // extent is what one or more references lead to.
 type extent struct {
 	run
+	firstLink int32 // of those that were added while it was scanned
+	sliced    bool  // a slice leads to it
+}
+
+// spot is where an extent lies.
+type spot struct {
 	region int32
 	offset int32 // in the region's heads
-	sliced bool  // a slice leads to it
 }
 
 // region is extents that overlap, or a copy of a map's entries. It becomes one object.
 type region struct {
 	run
-	limit    uintptr // where the next region starts
-	number   int     // of its object; 0 until it has one
-	unhashed bool
-	sliced   bool
-	original reflect.Value // the map
+	limit     uintptr // where the next region starts
+	firstLink int32
+	original  int32 // the map's index in maps, from 1
+	unhashed  bool
+	sliced    bool
+}
+
+// task is a run that is still to be scanned, and its extent.
+type task struct {
+	run
+	extent int32
 }
 
 // backing is the array of some slices, known by where their capacity ends.
@@ -74,7 +86,7 @@ type span struct{ start, end uintptr }
 // take surveys the state that is a run. The first extent is that run.
 func (s *survey) take(root run) {
 	s.reset()
-	s.visit(root, false)
+	s.visit(root)
 	s.drain()
 	s.merge(0, root.of)
 
@@ -83,78 +95,85 @@ func (s *survey) take(root run) {
 	for len(s.later) > 0 {
 		value := s.later[len(s.later)-1]
 		s.later = s.later[:len(s.later)-1]
-		s.visit(value, false)
+		s.visit(value)
 		s.drain()
 	}
 	s.merge(first, nil)
 }
 
-// reset lets go of the last state.
+// reset forgets the last state. What is left in the lists' memory, the last image keeps alive anyway.
 func (s *survey) reset() {
-	clear(s.extents)
-	clear(s.regions)
-	clear(s.table)
+	clear(s.table.slots)
 	clear(s.scanned)
-	s.extents, s.regions, s.stack, s.later = s.extents[:0], s.regions[:0], s.stack[:0], s.later[:0]
-	s.unhashed = false
+	cutTo(&s.maps, 0)
+	s.extents, s.spots, s.regions, s.numbers = s.extents[:0], s.spots[:0], s.regions[:0], s.numbers[:0]
+	s.stack, s.later, s.links, s.unhashed = s.stack[:0], s.later[:0], s.links[:0], false
 }
 
-// slot returns the place in the table that has a run's extent, or that is free for it.
-func (s *survey) slot(r run) *int32 {
-	for i := int((uint64(r.start()) + uint64(r.count)<<40) * scatter >> s.shift); ; i = (i + 1) & (len(s.table) - 1) {
-		slot := &s.table[i]
-		if *slot == 0 || s.extents[*slot-1].run == r {
-			return slot
-		}
+// find returns where a run lies, if the survey met it.
+func (s *survey) find(r run) (at spot, found bool) {
+	slot, _ := s.table.slot(r, s.extents)
+	if slot.extent == 0 {
+		return spot{}, false
+	}
+	return s.spots[slot.extent-1], true
+}
+
+// add returns the index of a run's extent, and whether that is new.
+func (s *survey) add(r run) (index int32, isNew bool) {
+	if 2*len(s.extents) >= len(s.table.slots) {
+		s.table.grow(s.extents)
+	}
+	place, tag := s.table.slot(r, s.extents)
+	if place.extent > 0 {
+		s.links = append(s.links, *place)
+		return place.extent - 1, false
+	}
+	e := push(&s.extents)
+	e.run, e.firstLink, e.sliced = r, 0, false
+	*push(&s.spots) = spot{}
+	index = int32(len(s.extents))
+	link := push(&s.links)
+	place.address, place.tag, place.extent = r.start(), tag, index
+	link.address, link.tag, link.extent = r.start(), tag, index
+	return index - 1, true
+}
+
+// push adds an element that may hold an old value. Filling that in place is several times faster than
+// building a struct of small fields and appending it.
+func push[T any](list *[]T) *T {
+	if len(*list) == cap(*list) {
+		*list = slices.Grow(*list, 1)
+	}
+	*list = (*list)[:len(*list)+1]
+	return &(*list)[len(*list)-1]
+}
+
+func (s *survey) addRegion(first *extent, original int32) spot {
+	r := push(&s.regions)
+	r.run, r.limit, r.firstLink, r.original = first.run, ^uintptr(0), first.firstLink, original
+	r.unhashed, r.sliced = s.unhashed, first.sliced
+	s.numbers = append(s.numbers, 0)
+	return spot{region: int32(len(s.regions) - 1)}
+}
+
+func (s *survey) visit(r run) {
+	if index, isNew := s.add(r); isNew && len(r.of.refs) > 0 {
+		s.postpone(r, index)
 	}
 }
 
-// find returns a run's extent, or nil if the survey did not meet it.
-func (s *survey) find(r run) *extent {
-	if slot := *s.slot(r); slot > 0 {
-		return &s.extents[slot-1]
-	}
-	return nil
-}
-
-// add returns a run's extent, and whether that is new. It is good until the next call.
-func (s *survey) add(r run) (e *extent, isNew bool) {
-	if 2*len(s.extents) >= len(s.table) {
-		s.grow()
-	}
-	slot := s.slot(r)
-	if *slot > 0 {
-		return &s.extents[*slot-1], false
-	}
-	s.extents = append(s.extents, extent{run: r})
-	*slot = int32(len(s.extents))
-	return &s.extents[*slot-1], true
-}
-
-func (s *survey) grow() {
-	if s.table == nil {
-		s.table, s.shift = make([]int32, 64), 64-6
-		return
-	}
-	s.table, s.shift = make([]int32, 2*len(s.table)), s.shift-1
-	for i := range s.extents {
-		*s.slot(s.extents[i].run) = int32(i + 1)
-	}
-}
-
-func (s *survey) visit(r run, sliced bool) {
-	e, isNew := s.add(r)
-	e.sliced = e.sliced || sliced
-	if isNew && len(r.of.refs) > 0 {
-		s.stack = append(s.stack, r)
-	}
+func (s *survey) postpone(r run, extent int32) {
+	t := push(&s.stack)
+	t.run, t.extent = r, extent
 }
 
 func (s *survey) drain() {
 	for len(s.stack) > 0 {
-		r := s.stack[len(s.stack)-1]
+		t := &s.stack[len(s.stack)-1]
 		s.stack = s.stack[:len(s.stack)-1]
-		s.scan(r)
+		s.extents[t.extent].firstLink = int32(len(s.links))
+		s.scan(t.run)
 	}
 }
 
@@ -167,6 +186,7 @@ func (s *survey) scan(r run) {
 			switch {
 			case m.nested:
 				s.scan(run{p, n, m.count})
+			case n.Kind != shape.Unhashed && *as[uintptr](p) == 0: // it is nil
 			case n.Kind == shape.Pointer:
 				s.pointer(n, p)
 			case n.Kind == shape.Interface:
@@ -187,7 +207,7 @@ func (n *node) runAt(p pointer) run { return run{p, n.base, n.Count} }
 
 func (s *survey) pointer(n *node, p pointer) {
 	if target := *as[pointer](p); target != nil && n.elem.Head > 0 {
-		s.visit(n.elem.runAt(target), false)
+		s.visit(n.elem.runAt(target))
 	}
 }
 
@@ -198,8 +218,8 @@ func (s *survey) held(n *node, p pointer) {
 	case held.Kind == shape.Pointer:
 		s.pointer(held, held.heldAt(p))
 	default:
-		if _, isNew := s.add(run{held.heldAt(p), held, aBox}); isNew {
-			s.stack = append(s.stack, held.runAt(held.heldAt(p)))
+		if index, isNew := s.add(run{held.heldAt(p), held, aBox}); isNew {
+			s.postpone(held.runAt(held.heldAt(p)), index)
 		}
 	}
 }
@@ -217,34 +237,34 @@ func (s *survey) slice(n *node, slice *sliceHeader) {
 		return
 	}
 	r := run{slice.data, n.elem.base, slice.len * n.elem.Count}
-	if r.count < long || len(r.of.refs) == 0 {
-		s.visit(r, true)
-		return
-	}
-	e, isNew := s.add(r)
-	e.sliced = true
-	if isNew {
-		s.scanRest(r, backing{r.start() + uintptr(slice.cap*n.elem.size), r.of})
+	index, isNew := s.add(r)
+	s.extents[index].sliced = true
+	switch {
+	case !isNew || len(r.of.refs) == 0:
+	case r.count < long:
+		s.postpone(r, index)
+	default:
+		s.scanRest(r, index, backing{r.start() + uintptr(slice.cap*n.elem.size), r.of})
 	}
 }
 
 // scanRest leaves out of a slice what was scanned through others of the same array. Many long slices
 // of one array would otherwise cost the square of its length.
-func (s *survey) scanRest(r run, array backing) {
+func (s *survey) scanRest(r run, index int32, array backing) {
 	if s.scanned == nil {
 		s.scanned = map[backing]span{}
 	}
 	done, size := s.scanned[array], uintptr(r.of.size)
 	if r.end() < done.start || r.start() > done.end {
-		s.stack = append(s.stack, r)
+		s.postpone(r, index)
 		s.scanned[array] = span{r.start(), r.end()}
 		return
 	}
 	if r.start() < done.start {
-		s.stack = append(s.stack, run{r.at, r.of, int((done.start - r.start()) / size)})
+		s.postpone(run{r.at, r.of, int((done.start - r.start()) / size)}, index)
 	}
 	if r.end() > done.end {
-		s.stack = append(s.stack, run{advance(r.at, int(done.end-r.start())), r.of, int((r.end() - done.end) / size)})
+		s.postpone(run{advance(r.at, int(done.end-r.start())), r.of, int((r.end() - done.end) / size)}, index)
 	}
 	s.scanned[array] = span{min(done.start, r.start()), max(done.end, r.end())}
 }
@@ -255,7 +275,7 @@ func (s *survey) entries(n *node, p pointer) {
 	if identity == nil {
 		return
 	}
-	e, isNew := s.add(run{identity, n.elem, aMap})
+	index, isNew := s.add(run{identity, n.elem, aMap})
 	if !isNew {
 		return
 	}
@@ -268,10 +288,10 @@ func (s *survey) entries(n *node, p pointer) {
 		entry.Field(1).SetIterValue(&s.iter)
 	}
 	s.iter.Reset(reflect.Value{})
-	e.region = int32(len(s.regions))
-	s.regions = append(s.regions, region{run: copied, original: original, unhashed: s.unhashed})
+	s.maps = append(s.maps, original)
+	s.spots[index] = s.addRegion(&extent{run: copied}, int32(len(s.maps)))
 	if len(n.elem.refs) > 0 {
-		s.stack = append(s.stack, copied)
+		s.postpone(copied, index)
 	}
 }
 

@@ -50,6 +50,25 @@ func (n *node) heldAt(p pointer) pointer {
 	return as[interfaceHeader](p).data
 }
 
+// tableFor returns the first word of an interface of this type that holds another, or 0 if it cannot.
+// The runtime never frees what that points at.
+func (n *node) tableFor(held *node) uintptr {
+	table, known := n.tables[held]
+	if known {
+		return table
+	}
+	if held.goType.Implements(n.goType) {
+		sample := n.allocate(1)
+		valueAt(n.goType, sample).Set(reflect.Zero(held.goType))
+		table = as[interfaceHeader](sample).table
+	}
+	if n.tables == nil {
+		n.tables = map[*node]uintptr{}
+	}
+	n.tables[held] = table
+	return table
+}
+
 // loadScalar returns the number at p. An int keeps its sign.
 func (n *node) loadScalar(p pointer) uint64 {
 	switch {

@@ -24,6 +24,7 @@ type writer struct {
 	ties
 
 	next    int  // the first object that the walk has not come to
+	link    int  // the next of the survey's links, if the current object was scanned whole
 	current int  // the object that is being written
 	annex   bool // the walk has come to the unhashed objects
 	moving  bool // the values that are being written may change places with others
@@ -73,18 +74,19 @@ func extend(buffer *[]byte, size int) []byte {
 
 // write writes the whole state, once.
 func (w *writer) write() {
-	w.image.reset()
+	before := w.image.reset()
 	w.large, w.small, w.annexed = w.large[:0], w.small[:0], w.annexed[:0]
 	w.texts[0], w.texts[1] = w.texts[0][:0], w.texts[1][:0]
 	w.loans, w.empties, w.faults, w.waiting = w.loans[:0], w.empties[:0], nil, nil
 	w.lent, w.total, w.annex, w.guessed = 0, 0, false, false
 
-	w.numberOf(w.extents[0].region)
+	w.numberOf(w.spots[0].region)
 	w.walk()
 	w.image.hashedNames = len(w.image.dynamics)
 	w.annex = true
 	w.walk()
 	w.placeEmpties()
+	w.image.forget(before)
 }
 
 // walk writes the hashed objects, or the others.
@@ -103,16 +105,22 @@ func (w *writer) writeNumbered() {
 }
 
 // numberOf returns the number of a region's object, which it makes if need be.
-func (w *writer) numberOf(index int32) int {
-	r := &w.regions[index]
-	if r.number == 0 {
-		o := object{run: r.run, role: shape.Memory, region: index, room: r.count, unhashed: w.annex}
-		if r.original.IsValid() {
-			o.role, o.original = shape.Entries, r.original.UnsafePointer()
-		}
-		r.number = w.newObject(o)
+func (w *writer) numberOf(region int32) int {
+	if w.numbers[region] == 0 {
+		w.number(region)
 	}
-	return r.number
+	return int(w.numbers[region])
+}
+
+func (w *writer) number(region int32) {
+	r := &w.regions[region]
+	w.numbers[region] = int32(len(w.image.objects))
+	o := push(&w.image.objects)
+	o.run, o.original, o.room, o.region, o.firstLink, o.role = r.run, nil, r.count, region, r.firstLink, shape.Memory
+	o.unhashed, o.sliced, o.embedded, o.boxed = w.annex, r.sliced, false, false
+	if r.original > 0 {
+		o.role, o.original = shape.Entries, w.maps[r.original-1].UnsafePointer()
+	}
 }
 
 func (w *writer) newObject(o object) int {
@@ -122,7 +130,7 @@ func (w *writer) newObject(o object) int {
 
 // object writes one object's record, unless it is a map that has to wait.
 func (w *writer) object(number int) {
-	o := w.image.objects[number]
+	o := &w.image.objects[number]
 	w.enter(number)
 	if int64(o.count)*int64(o.of.Head+1) > mostBytes {
 		w.total = mostBytes + 1
@@ -133,21 +141,21 @@ func (w *writer) object(number int) {
 		return
 	}
 	restored := o.role == shape.Memory && o.region >= 0 && !w.trying
-	records := w.record(number)
+	r, records := o.run, w.record(number)
 	if restored && records == &w.large {
-		w.bulk(o.run, 0)
+		w.bulk(r, 0)
 		return
 	}
-	w.run(extend(records, o.count*o.of.Head), o.run, 0)
+	w.run(extend(records, r.count*r.of.Head), r, 0)
 	if restored && w.keeps {
-		w.image.keep(o.run)
+		w.image.keep(r)
 	}
 }
 
 func (w *writer) enter(number int) {
 	o := &w.image.objects[number]
-	w.current = number
-	w.moving = o.count > 1 || o.region >= 0 && w.regions[o.region].sliced
+	w.current, w.link = number, int(o.firstLink)
+	w.moving = o.count > 1 || o.sliced
 }
 
 // record starts an object's record, and returns the buffer that its heads go to.
@@ -235,6 +243,8 @@ func (w *writer) run(dst []byte, r run, at int) {
 				w.run(head, run{p, m.of, m.count}, at+offset)
 			case m.of.Kind == shape.Pointer:
 				w.pointer(head, m.of, p, at+offset)
+			case m.of.Kind == shape.Interface:
+				w.held((*[3 * shape.Word]byte)(head), m.of, p, at+offset)
 			default:
 				w.leaf(head[:m.of.Head], m.of, p, at+offset)
 			}
@@ -245,12 +255,10 @@ func (w *writer) run(dst []byte, r run, at int) {
 
 func (w *writer) leaf(head []byte, n *node, p pointer, at int) {
 	switch n.Kind {
-	case shape.Interface:
-		w.held(head, n, p, at)
 	case shape.Slice:
 		w.slice(head, n, as[sliceHeader](p), at)
 	case shape.Map:
-		putWord(head, w.mapNumber(n, *as[pointer](p), at))
+		w.mapReference(head, n, *as[pointer](p), at)
 	case shape.Unhashed:
 		putWord(head, w.embed(n.elem.runAt(p)))
 	case shape.String:
@@ -283,23 +291,34 @@ func (w *writer) pointer(head []byte, n *node, p pointer, at int) {
 }
 
 // refer writes where a run lies: its object and its offset.
-func (w *writer) refer(head []byte, r run, at int) *extent {
-	e := w.surveyed(r, at)
-	if e == nil {
-		binary.LittleEndian.PutUint64(head, 0)
-		return nil
+func (w *writer) refer(head []byte, r run, at int) (region int32, found bool) {
+	target, found := w.follow(r)
+	if !found {
+		w.unsurveyed(head[:2*shape.Word], at)
+		return 0, false
 	}
-	binary.LittleEndian.PutUint64(head, uint64(w.numberOf(e.region))|uint64(e.offset)<<32)
-	return e
+	binary.LittleEndian.PutUint64(head, uint64(w.numberOf(target.region))|uint64(target.offset)<<32)
+	return target.region, true
 }
 
-func (w *writer) surveyed(r run, at int) *extent {
-	e := w.find(r)
-	if e == nil {
-		w.faults = append(w.faults, fault{object: w.current, at: at, what: " changed while it was being saved; " +
-			"if it belongs to another goroutine, give what leads to it a snapshot.Asset rule"})
+// follow is find for the current object's next reference. The survey has mostly met those in the same
+// order, and reading on in its links spares a search.
+func (w *writer) follow(r run) (at spot, found bool) {
+	if w.link < len(w.links) && w.links[w.link].address == r.start() {
+		link := &w.links[w.link]
+		w.link++
+		if link.tag == r.tag() && uint(r.count) < manyValues {
+			return w.spots[link.extent-1], true
+		}
 	}
-	return e
+	return w.find(r)
+}
+
+// unsurveyed writes nil for a reference that was not there a moment ago.
+func (w *writer) unsurveyed(head []byte, at int) {
+	clear(head)
+	w.faults = append(w.faults, fault{object: w.current, at: at, what: " changed while it was being saved; " +
+		"if it belongs to another goroutine, give what leads to it a snapshot.Asset rule"})
 }
 
 func (w *writer) slice(head []byte, n *node, slice *sliceHeader, at int) {
@@ -327,17 +346,17 @@ func (w *writer) slice(head []byte, n *node, slice *sliceHeader, at int) {
 
 // referToSlice is refer for a slice. It returns as much of its room as lies before the next region.
 func (w *writer) referToSlice(head []byte, r run, room, at int) int {
-	e := w.refer(head, r, at)
-	if e == nil {
+	index, found := w.refer(head, r, at)
+	if !found {
 		return 0
 	}
-	region := &w.regions[e.region]
+	region := &w.regions[index]
 	if room == r.count || region.of != r.of {
 		return room
 	}
 	size := uintptr(r.of.size)
 	room = int(min(uintptr(room), (max(region.limit, region.end())-r.start())/size))
-	o := &w.image.objects[region.number]
+	o := &w.image.objects[w.numbers[index]]
 	o.room = max(o.room, int((r.start()-region.start())/size)+room)
 	return room
 }
@@ -346,48 +365,49 @@ func (w *writer) referToSlice(head []byte, r run, room, at int) int {
 func (w *writer) placeEmpties() {
 	for _, empty := range w.empties {
 		e := extent{run: empty.run}
-		if w.placeIn(w.merger.sorted[0], &e) || w.placeIn(w.merger.sorted[1], &e) {
+		var target spot
+		if w.placeIn(w.merger.sorted[0], &e, &target) || w.placeIn(w.merger.sorted[1], &e, &target) {
 			c := &w.image.capacities[empty.capacity]
-			c.target, c.offset = w.regions[e.region].number, int(e.offset)
+			c.target, c.offset = int(w.numbers[target.region]), int(target.offset)
 		}
 	}
 }
 
-func (w *writer) mapNumber(n *node, identity pointer, at int) int {
+func (w *writer) mapReference(head []byte, n *node, identity pointer, at int) {
+	clear(head)
 	if identity == nil {
-		return 0
+		return
 	}
-	e := w.surveyed(run{identity, n.elem, aMap}, at)
-	if e == nil {
-		return 0
+	if target, found := w.follow(run{identity, n.elem, aMap}); found {
+		putWord(head, w.numberOf(target.region))
+	} else {
+		w.unsurveyed(head, at)
 	}
-	return w.numberOf(e.region)
 }
 
 // embed returns the number of the object that an Unhashed value is. That is its region's, so that
 // pointers into it hold, unless the region is spoken for.
 func (w *writer) embed(r run) int {
-	o := object{run: r, role: shape.Memory, region: -1, unhashed: true, embedded: true}
+	o := object{run: r, role: shape.Memory, region: -1, unhashed: true, embedded: true, sliced: w.moving}
 	o.boxed = w.image.objects[w.current].boxed
-	e := w.find(r)
-	if e == nil || !w.regions[e.region].unhashed || w.regions[e.region].run != r {
+	target, found := w.find(r)
+	if !found || !w.regions[target.region].unhashed || w.regions[target.region].run != r {
 		return w.newObject(o)
 	}
-	region := &w.regions[e.region]
-	region.sliced = region.sliced || w.moving
+	number := &w.numbers[target.region]
 	switch {
-	case region.number == 0:
-		o.region = e.region
-		region.number = w.newObject(o)
-	case w.image.objects[region.number].embedded || w.trying:
+	case *number == 0:
+		o.region = target.region
+		*number = int32(w.newObject(o))
+	case w.image.objects[*number].embedded || w.trying:
 		return w.newObject(o)
 	}
-	w.image.objects[region.number].embedded = true
-	return region.number
+	w.image.objects[*number].embedded = true
+	return int(*number)
 }
 
-func (w *writer) held(head []byte, n *node, p pointer, at int) {
-	clear(head)
+func (w *writer) held(head *[3 * shape.Word]byte, n *node, p pointer, at int) {
+	clear(head[:])
 	held := w.types.heldBy(n, p)
 	if held == nil {
 		return
@@ -400,7 +420,7 @@ func (w *writer) held(head []byte, n *node, p pointer, at int) {
 		w.image.dynamics = append(w.image.dynamics, held)
 		held.dynamicIndex = len(w.image.dynamics)
 	}
-	putWord(head, held.dynamicIndex)
+	putWord(head[:], held.dynamicIndex)
 	switch {
 	case held.Kind == shape.Pointer:
 		w.pointer(head[shape.Word:], held, held.heldAt(p), at)

@@ -6,7 +6,7 @@ import (
 	"github.com/framelock-go/framelock/internal/state/graph"
 )
 
-// spareImages is how many images wait for reuse: those of a usual rollback.
+// spareImages is how many images wait for reuse: those of a usual rollback. They keep their objects alive.
 const spareImages = 16
 
 // graphPath keeps a graph as its hashed bytes and an image.
@@ -49,7 +49,6 @@ func (g *graphPath[S]) free(from, to int) {
 		*g.images.At(i) = nil
 		g.held -= image.Size()
 		if len(g.spares) < spareImages {
-			image.Release()
 			g.spares = append(g.spares, image)
 		}
 	}
