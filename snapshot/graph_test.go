@@ -293,7 +293,7 @@ func TestAnAssetGoesByItsName(t *testing.T) {
 	data := with[scene](t, spriteRule(nil)).Append(nil, state)
 
 	var loaded scene
-	require.ErrorContains(t, with[scene](t, spriteRule(nil)).Decode(&loaded, data), `Things[0].Look is the asset "tree", which the find function`)
+	require.ErrorContains(t, with[scene](t, spriteRule(nil)).Decode(&loaded, data), `Things[0].Look is the asset "tree"; the find function`)
 	require.Nil(t, loaded.Things)
 	require.NoError(t, with[scene](t, spriteRule(map[string]*sprite{"tree": theirs})).Decode(&loaded, data))
 	assert.Same(t, theirs, loaded.Things[0].Look)
@@ -404,6 +404,12 @@ func TestLocksArePassedOver(t *testing.T) {
 	loaded := sent(t, g, new(graph))
 	assert.Same(t, &loaded.Lock, loaded.Via)
 	assert.True(t, loaded.Lock.TryLock())
+}
+
+func TestComponentsMayBeKeptByTheirTypes(t *testing.T) {
+	type entity map[reflect.Type]any
+	e := entity{reflect.TypeFor[bow](): bow{1}, reflect.TypeFor[*sword](): &sword{2}, reflect.TypeFor[int](): nil}
+	assert.Equal(t, &e, sent(t, &e, new(entity), snapshot.Types(bow{}, sword{})))
 }
 
 func TestATimeNeedsNoRule(t *testing.T) {

@@ -77,14 +77,14 @@ func (r *Runner) Resume(start match.Setup, roster *ledger.Roster, frame int64, s
 // the one that Init leaves. If the game cannot take it, the session ends.
 func (r *Runner) Start(entry ledger.Entry, state []byte) {
 	frame := r.ledger.Oldest()
-	if !r.load(frame, state, entry.Last) {
-		return
-	}
-	if r.config.Repair.Times() > 0 {
-		if err := r.Game.Sendable(frame); err != nil {
-			r.out.End(fmt.Errorf("Config.Repair needs a state that can be sent: %w", err), wire.Goodbye{Reason: wire.Failed}) //nolint:staticcheck // it opens with a name
+	if state == nil && r.config.Repair.Times() > 0 {
+		if err := r.Game.Sendable(0); err != nil {
+			r.out.End(fmt.Errorf("a match with Config.Repair cannot start: %w", err), wire.Goodbye{Reason: wire.Failed})
 			return
 		}
+	}
+	if !r.load(frame, state, entry.Last) {
+		return
 	}
 	r.ledger.Start(entry)
 	r.pace.Clock.SetRate(r.ledger.Roster.TickRate(frame))

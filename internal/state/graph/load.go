@@ -414,7 +414,7 @@ func (l *loader) asset(v shape.Value, n *node) pointer {
 	}
 	found := n.asset.find(label[1:])
 	if found == nil {
-		l.obstruct(v, " is the asset %.200q, which the find function of snapshot.Asset[%v] does not know", label[1:], n.goType.Elem())
+		l.obstruct(v, " is the asset %.200q; %s", label[1:], n.asset.unknown)
 	}
 	return found
 }

@@ -176,6 +176,8 @@ func (w *writer) appendKey(n *node, p pointer, depth int) bool {
 		}
 		w.keys = appendText(w.keys, held.name)
 		return depth < shape.MaxDepth && w.appendKey(held, held.heldAt(p), depth+1)
+	case shape.Asset:
+		w.keys = appendText(w.keys, external{of: n, pointer: *as[pointer](p)}.label())
 	case shape.Pointer:
 		return w.appendPointer(n, *as[pointer](p))
 	default:

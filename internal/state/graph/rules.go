@@ -31,6 +31,8 @@ type Rules struct {
 type asset struct {
 	name func(pointer) string // nil if it has none
 	find func(string) pointer // likewise
+
+	unknown string // what it means if find returns nil
 }
 
 type custom struct {
@@ -136,7 +138,7 @@ func Asset[T any](name func(*T) string, find func(string) *T) Rule {
 }
 
 func newAsset[T any](name func(*T) string, find func(string) *T) *asset {
-	a := new(asset)
+	a := &asset{unknown: fmt.Sprintf("the find function of snapshot.Asset[%v] does not know it", reflect.TypeFor[T]())}
 	if name != nil {
 		a.name = func(p pointer) string { return name(as[T](p)) }
 	}
@@ -164,16 +166,36 @@ func Custom[T any](save func([]byte, *T) []byte, load func(*T, []byte) error) Ru
 	}}
 }
 
-// assetFor returns the rule for pointers to a type, or nil.
+// goType is what a reflect.Type points at.
+var goType = reflect.TypeOf(reflect.TypeFor[int]()).Elem()
+
+// assetFor returns the rule for pointers to a type, or nil. Two types are assets without one.
 func (r *Rules) assetFor(t reflect.Type) *asset {
-	if r.assets[t] != nil || t != reflect.TypeFor[time.Location]() {
+	switch {
+	case r.assets[t] != nil:
 		return r.assets[t]
+	case t == reflect.TypeFor[time.Location](): // it is filled on first use, and differs between machines
+		zones := newAsset((*time.Location).String, func(name string) *time.Location {
+			zone, _ := time.LoadLocation(name) // nil says that there is none
+			return zone
+		})
+		zones.unknown = "this machine has no such time zone"
+		return zones
+	case t == goType: // entity systems keep their components by it
+		return &asset{name: nameOfType, find: r.findType, unknown: "add a value of that type to snapshot.Types"}
 	}
-	// A zone is filled on first use, by whichever goroutine, and differs between machines.
-	return newAsset((*time.Location).String, func(name string) *time.Location {
-		zone, _ := time.LoadLocation(name) // nil says that there is none
-		return zone
-	})
+	return nil
+}
+
+func nameOfType(p pointer) string {
+	return typeName(reflect.NewAt(goType, p).Interface().(reflect.Type))
+}
+
+func (r *Rules) findType(name string) pointer {
+	if t := r.typeNamed(name); t != nil {
+		return reflect.ValueOf(t).UnsafePointer()
+	}
+	return nil
 }
 
 // isUnhashed counts a sync.Once in: it must go back with what it guards, but any goroutine may set it off.
@@ -187,7 +209,7 @@ func (r *Rules) typeNamed(name string) reflect.Type {
 	if t := r.named[name]; t != nil {
 		return t
 	}
-	var implied []reflect.Type
+	implied := []reflect.Type{reflect.PointerTo(goType)}
 	for _, t := range r.listed {
 		implied = append(implied, reflect.PointerTo(t))
 		if t.Kind() == reflect.Pointer {

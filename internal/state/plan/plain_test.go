@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"reflect"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -165,4 +166,30 @@ func TestLongArraysOfPaddedStructsEqualPlainReflection(t *testing.T) {
 	require.Equal(t, plainAppend(nil, reflect.ValueOf(value)), data)
 	require.NoError(t, p.Decode(&back, data))
 	require.Equal(t, value, back)
+}
+
+func TestALargeSliceThatMovesLeavesNoBuffersBehind(t *testing.T) {
+	p, err := Of[[][]byte]()
+	require.NoError(t, err)
+	var memory Memory
+	var restored [][]byte
+	for i := range 200 {
+		list := make([][]byte, 200)
+		list[i] = make([]byte, 256<<10)
+		p.Restore(&restored, p.Append(nil, &list), &memory)
+		require.Len(t, restored[i], 256<<10)
+	}
+	var held int
+	for _, buffer := range memory.sites[1].buffers {
+		held += buffer.cap
+	}
+	require.Less(t, held, 4<<20)
+}
+
+func TestAScanVisitsNoChainOfTypesThatHaveOnePart(t *testing.T) {
+	layout, err := ParseLayout(strings.Repeat("[1]struct{A int8; B ", 45) + "[7]bool" + strings.Repeat("}", 45))
+	require.NoError(t, err)
+	require.Len(t, layout.root.scanned, 1)
+	part := layout.root.scanned[0]
+	require.Equal(t, []int{45, 7, int(kindBool)}, []int{part.at, part.count, int(part.kind)})
 }

@@ -217,6 +217,8 @@ func (s *summarizer) value(v Value) {
 		s.list(v.Len(), v.Elem)
 	case kind == Slice:
 		s.write(fmt.Sprintf("a slice of %d", v.Len()))
+	case kind == Asset && len(v.doc.Labels[v.Label()]) > 1:
+		s.write(plan.Excerpt([]byte(v.doc.Labels[v.Label()][1:]), nil))
 	case kind == Custom || kind == Asset || kind == Address || kind == Opaque || kind == Unhashed:
 		s.write("(" + kind.String() + ")")
 	case v.IsNil():

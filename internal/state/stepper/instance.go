@@ -32,17 +32,15 @@ func (r *Rules[S, I]) NewInstance(setup match.Setup) (*codec.Instance[S], error)
 }
 
 // Start is NewInstance in a zero state of the caller's. It also fills spares, with states that can take
-// copies of its snapshots. Init runs for them only if they need it, and for the state itself last.
+// copies of its snapshots. Init runs for the state itself last, in case it keeps a pointer to it.
 //
 // Of a graph, Init has to make two, to tell the objects that it makes from those that it finds.
 func (r *Rules[S, I]) Start(state *S, setup match.Setup, spares []*codec.Instance[S]) (*codec.Instance[S], error) {
 	var other *S
 	spareStates := make([]*S, len(spares))
 	for i := range spares {
-		spareStates[i] = new(S)
-		if r.State.NeedsInit() {
-			other = r.init(spareStates[i], setup)
-		}
+		other = r.NewState(setup)
+		spareStates[i] = other
 	}
 	unknown := r.State.Graph != nil && (r.sharing == nil || !reflect.DeepEqual(r.sharing.setup, setup))
 	if unknown && other == nil {

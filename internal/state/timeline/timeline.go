@@ -7,6 +7,7 @@ import (
 
 	"github.com/framelock-go/framelock/internal/ledger"
 	"github.com/framelock-go/framelock/internal/state/codec"
+	"github.com/framelock-go/framelock/internal/state/graph"
 	"github.com/framelock-go/framelock/internal/state/history"
 	"github.com/framelock-go/framelock/internal/state/stepper"
 	"github.com/framelock-go/framelock/internal/tick"
@@ -45,7 +46,7 @@ type Timeline[S, I any] struct {
 
 // view is a second copy of the state, filled only when the game asks for it.
 type view[S any] struct {
-	spare *codec.Instance[S]
+	spare *codec.Instance[S] // nil until first used, unless it needs Init
 	frame int64
 	valid bool
 }
@@ -61,12 +62,17 @@ func New[S, I any](rules *stepper.Rules[S, I], inspector Inspector[S], emit func
 // Prepare runs Init, and returns the state's hash. It is the last time that Init runs, since a slow one
 // would hold up the match.
 func (t *Timeline[S, I]) Prepare(setup match.Setup) snapshot.Hash {
-	var spares [2]*codec.Instance[S]
+	var spares []*codec.Instance[S]
+	if t.rules.State.NeedsInit() {
+		spares = make([]*codec.Instance[S], 2)
+	}
 	t.enter("Init", 0)
-	prepared, err := t.rules.Start(new(S), setup, spares[:])
+	prepared, err := t.rules.Start(new(S), setup, spares)
 	t.check(err, 0)
 	t.setup, t.stepper, t.prepared = setup, stepper.New(t.rules, setup.Players), prepared
-	t.confirmed.spare, t.previous.spare = spares[0], spares[1]
+	if spares != nil {
+		t.confirmed.spare, t.previous.spare = spares[0], spares[1]
+	}
 	t.history, err = history.New(t.rules.State, prepared.State, 0)
 	t.check(err, 0)
 	t.leave()
@@ -239,13 +245,26 @@ func (t *Timeline[S, I]) look(v *view[S], frame int64) *S {
 	}
 	if !v.valid || v.frame != frame {
 		v.valid = false
-		// With a hook, the fields that snapshots leave out are caches, which it would rebuild in shared memory.
-		if err := t.history.Copy(frame, v.spare, t.rules.Game.Restored == nil); err != nil {
+		if err := t.fill(v, frame); err != nil {
 			t.viewErr = err
 			return t.state
 		}
-		t.rules.Restored(v.spare.State)
 		v.frame, v.valid = frame, true
 	}
 	return v.spare.State
+}
+
+func (t *Timeline[S, I]) fill(v *view[S], frame int64) (err error) {
+	if v.spare == nil {
+		v.spare, err = t.rules.State.NewSpare(new(S), graph.Shared{})
+		if err != nil {
+			return err
+		}
+	}
+	// With a hook, the fields that snapshots leave out are caches, which it would rebuild in shared memory.
+	if err := t.history.Copy(frame, v.spare, t.rules.Game.Restored == nil); err != nil {
+		return err
+	}
+	t.rules.Restored(v.spare.State)
+	return nil
 }

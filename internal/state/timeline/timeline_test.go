@@ -10,6 +10,7 @@ import (
 
 	"github.com/framelock-go/framelock/internal/ledger"
 	"github.com/framelock-go/framelock/internal/state/stepper"
+	"github.com/framelock-go/framelock/internal/tick"
 	"github.com/framelock-go/framelock/match"
 	"github.com/framelock-go/framelock/snapshot"
 )
@@ -118,6 +119,43 @@ func TestAKnockOutWaitsToBeConfirmedAndIsNeverCancelled(t *testing.T) {
 	s.play(0, knockOut)
 	assert.Empty(t, s.update(1))
 	assert.Equal(t, []match.Event{match.Effect{Frame: 1, Value: koSound}}, s.update(2))
+}
+
+func TestEffectsThatComeAgainInAnotherOrderPlayOnce(t *testing.T) {
+	var told []match.Event
+	e := effects{emit: func(event match.Event) { told = append(told, event) }}
+	step := func(names ...string) {
+		var emitted []tick.Effect
+		for _, name := range names {
+			emitted = append(emitted, tick.Effect{Value: &sound{[]byte(name)}})
+		}
+		told = nil
+		e.rewind(0)
+		e.stepped(0, emitted)
+		e.confirm(0)
+	}
+	step("a", "b", "b", "c", "d")
+	step("a", "d", "b", "e", "c")
+	assert.Equal(t, []match.Event{match.Effect{Value: &sound{[]byte("e")}}, match.Canceled{Value: &sound{[]byte("b")}}}, told)
+}
+
+func TestInitRunsOnlyBeforeTheFirstStep(t *testing.T) {
+	inits, counted := 0, game
+	counted.Init = func(w *world, _ match.Setup) {
+		inits++
+		w.Inputs = make([]byte, 0, 1<<20)
+	}
+	rules, err := stepper.Compile(counted)
+	require.NoError(t, err)
+	s := &stage{Timeline: New(rules, nil, nil)}
+	s.Prepare(match.Setup{Players: 1})
+	require.NoError(t, s.Begin(0, nil, false))
+	assert.Equal(t, 3, inits)
+	assert.Zero(t, cap(s.previous.spare.State.Inputs), "a spare keeps only what snapshots leave out")
+	s.play(0, 0)
+	s.Previous()
+	s.Confirmed(0)
+	assert.Equal(t, 3, inits)
 }
 
 func TestARepairStepsConfirmedFramesAgainInSilence(t *testing.T) {

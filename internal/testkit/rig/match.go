@@ -6,10 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/framelock-go/framelock/lockstep"
 	"github.com/framelock-go/framelock/match"
 	"github.com/framelock-go/framelock/p2p/simnet"
-	"github.com/framelock-go/framelock/rollback"
 	"github.com/framelock-go/framelock/snapshot"
 )
 
@@ -41,6 +39,8 @@ type Match struct {
 	Seed   uint64
 	Rand   *rand.Rand
 
+	// Graph makes the sessions play a [Graph], of which they show the World.
+	Graph bool
 	// Pad gives the inputs; PadAt by default.
 	Pad func(player int, frame int64) Pad
 	// Log, if set, is told of each event.
@@ -87,16 +87,8 @@ func (m *Match) Add(id match.Peer, changes ...func(*Peer)) *Peer {
 	for _, change := range changes {
 		change(p)
 	}
-	game := p.watched()
 	var err error
-	switch {
-	case p.Mode == Lockstep:
-		p.Session, err = lockstep.New(game, p.Config)
-	case p.Window >= 0:
-		p.Session, err = rollback.New(game, p.Config, rollback.Window(p.Window))
-	default:
-		p.Session, err = rollback.New(game, p.Config)
-	}
+	p.Session, err = p.open()
 	m.Must(err == nil, "peer %d: %v", id, err)
 	m.Peers = append(m.Peers, p)
 	return p

@@ -21,6 +21,8 @@ type Peer struct {
 
 	// Tamper, if set, runs after each step at this peer alone: it plants a desync.
 	Tamper func(w *World, t *match.Tick[Pad])
+	// TamperGraph is Tamper for the rest of a Graph.
+	TamperGraph func(*Graph)
 	// Pad, if set, replaces the match's for this peer's players.
 	Pad func(player int, frame int64) Pad
 	// Updated, if set, runs after each Update.

@@ -37,7 +37,7 @@ func (s *scenario) judge() {
 func (s *scenario) judgeReplays() {
 	for _, p := range s.Peers {
 		file, _ := p.Config.Record.(*bytes.Buffer)
-		if file == nil || p.Session.Frame() < 0 || p.Tamper != nil || s.plant != nil && (s.machines[p].late || s.machines[p].watcher || s.Config.Repair.Times() > 0) {
+		if file == nil || s.Graph || p.Session.Frame() < 0 || p.Tamper != nil || s.plant != nil && (s.machines[p].late || s.machines[p].watcher || s.Config.Repair.Times() > 0) {
 			continue
 		}
 		r, err := replay.New(s.Rules.Game(), bytes.NewReader(file.Bytes()), int64(file.Len()))
