@@ -198,3 +198,46 @@ func TestMisuseIsAnError(t *testing.T) {
 		require.ErrorIs(t, g.GoTo(foreign), match.ErrClosed)
 	})
 }
+
+// kennel is a state with a pointer, a map and a closure of Init's.
+type kennel struct {
+	Dog   *struct{ Tricks map[int64]bool }
+	teach func(frame int64)
+}
+
+func TestAStateWithPointersGoesBackAndIsShownAgain(t *testing.T) {
+	game := match.Game[kennel, struct{}]{
+		Init: func(k *kennel, _ match.Setup) {
+			dog := &struct{ Tricks map[int64]bool }{map[int64]bool{}}
+			k.Dog, k.teach = dog, func(frame int64) { dog.Tricks[frame] = true }
+		},
+		Step: func(k *kennel, tick *match.Tick[struct{}]) { k.teach(tick.Frame) },
+	}
+	session, err := rollback.New(game, match.Config{Players: []match.Peer{0}, KeepLast: time.Second})
+	require.NoError(t, err)
+	controls, err := training.Of(session)
+	require.NoError(t, err)
+	now := time.Unix(0, 0)
+	playTo := func(frame int64) {
+		for ; session.Frame() < frame; now = now.Add(time.Second / 60) {
+			_, err := session.Update(now, nil)
+			require.NoError(t, err)
+		}
+		require.Len(t, session.State().Dog.Tricks, int(frame))
+	}
+	playTo(20)
+	mark, err := controls.Mark()
+	require.NoError(t, err)
+	playTo(100)
+	_, err = controls.Rewind(15)
+	require.NoError(t, err)
+	playTo(85)
+	require.NoError(t, controls.GoTo(mark))
+	playTo(20)
+	playTo(150)
+
+	again, err := replay.Recent(game, session, time.Second/2)
+	require.NoError(t, err)
+	assert.Len(t, again.State().Dog.Tricks, 120)
+	require.NoError(t, again.Verify())
+}

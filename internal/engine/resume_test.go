@@ -17,6 +17,7 @@ import (
 	"github.com/framelock-go/framelock/replay"
 	"github.com/framelock-go/framelock/rollback"
 	"github.com/framelock-go/framelock/save"
+	"github.com/framelock-go/framelock/training"
 )
 
 var resumeFaults = simnet.Faults{Delay: 20 * time.Millisecond, Loss: 0.02}
@@ -153,7 +154,7 @@ func TestASlowDownloadOfASaveOutlastsTheStartTimeout(t *testing.T) {
 
 func TestTheSaveIsFetchedFromAnotherHolderIfTheFirstStartsAgain(t *testing.T) {
 	file := finishedSave(t, 5, func(m *rig.Match) { m.Rules.Terrain = 600_000 })
-	inEveryResumingShape(t, 3, func(t *testing.T, m *rig.Match) {
+	inEveryResumingShape(t, 3, func(_ *testing.T, m *rig.Match) {
 		m.Rules.Frames = 30
 		m.AddAll(resumeAt(map[match.Peer][]byte{1: file, 2: file}))
 		m.Await(time.Minute, "the download", func() bool { return len(rig.EventsOf[match.Receiving](m.Peers[0])) > 0 })
@@ -208,7 +209,7 @@ func TestASaveLoadsUnderNewTypesOrSaysWhyNot(t *testing.T) {
 	}
 	state, err := resumeAs[patched](file, "rig/2", 3, nil)
 	require.NoError(t, err)
-	assert.EqualValues(t, []int64{300, 40, 0}, []int64{int64(state.Frame), state.Units[19].Health, int64(state.Units[19].Shield)})
+	assert.Equal(t, []int64{300, 40, 0}, []int64{int64(state.Frame), state.Units[19].Health, int64(state.Units[19].Shield)})
 
 	type narrow struct{ Frame int8 }
 	_, err = resumeAs[narrow](file, "rig/2", 3, nil)
@@ -263,4 +264,24 @@ func TestNewRefusesAMatchThatItsRecordingCouldNotHold(t *testing.T) {
 	game.Name = strings.Repeat("n", 3<<20)
 	_, err := rollback.New(game, match.Config{Players: []match.Peer{0}, Record: io.Discard})
 	require.ErrorContains(t, err, "Config.Record cannot hold this match: the game's name and the layouts")
+}
+
+func TestTheSyncTestTakesASaveAndARewind(t *testing.T) {
+	session, err := rollback.New(rig.Rules{}.Game(), match.Config{Players: make([]match.Peer, 3), Resume: finishedSave(t, 50, nil)}, rollback.CheckSync())
+	require.NoError(t, err)
+	for now := time.Unix(0, 0); session.Frame() < 100; now = now.Add(time.Second / 60) {
+		_, err := session.Update(now, func(player int, frame int64) rig.Pad { return rig.PadAt(1, player, frame) })
+		require.NoError(t, err)
+	}
+	controls, err := training.Of(session)
+	require.NoError(t, err)
+	for now := time.Unix(9, 0); session.Frame() < 150; now = now.Add(time.Second / 60) {
+		_, err := session.Update(now, func(int, int64) rig.Pad { return rig.Pad{Stick: 1} })
+		require.NoError(t, err)
+		if now.Equal(time.Unix(9, 0)) {
+			_, err = controls.Rewind(5)
+			require.NoError(t, err)
+		}
+	}
+	assert.Equal(t, session.Frame(), session.State().Frame)
 }

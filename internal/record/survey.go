@@ -115,7 +115,7 @@ func (s *survey) expects(kind byte) bool {
 }
 
 func (s *survey) header(r *field.Reader) {
-	s.Header.read(r, s.format1)
+	s.read(r, s.format1)
 	if r.OK() {
 		s.cursor, s.stateLimit = s.newCursor(s.TickRate), stateLimit(s.State)
 		s.present, s.Sent = make([]bool, s.Setup.Players), make([]int64, len(s.Commands))

@@ -17,6 +17,10 @@ import (
 // maxPointSize is the most bytes that a Point's encoding has.
 const maxPointSize = match.MaxState + match.MaxSettings + match.MaxPlayers*(match.MaxChoice+4) + 64
 
+// maxFrame is the last frame that a match can resume at: centuries at the highest rate. The clock counts
+// frames in a float64, which must hold them exactly.
+const maxFrame = 1 << 48
+
 // Point is where a match resumes. Two saves are the same if their points are, whichever peers wrote them.
 type Point struct {
 	Frame    int64
@@ -41,6 +45,9 @@ func Load[S, I any](rules *stepper.Rules[S, I], file []byte, players int) (point
 	upgrade, err := record.NewUpgrade(rules, &save.Header)
 	if err != nil {
 		return nil, err
+	}
+	if save.Frame > maxFrame {
+		return nil, fmt.Errorf("%w: its frame is past the limit of %d", record.ErrDamaged, int64(maxFrame))
 	}
 	if save.Setup.Players != players {
 		return nil, fmt.Errorf("it has %d players, and Config.Players has %d; give match.OpenSeat for one who is not there", save.Setup.Players, players)
@@ -80,7 +87,7 @@ func (p *Point) encode() []byte {
 // decode returns nil for bytes that encode did not give. The point shares their memory.
 func decode(data []byte, players int) *Point {
 	r := field.NewReader(data)
-	p := &Point{Frame: r.Frame(), TickRate: r.Int(match.MaxTickRate)}
+	p := &Point{Frame: r.Count(maxFrame), TickRate: r.Int(match.MaxTickRate)}
 	p.Setup = match.Setup{Players: players, Seed: r.Uint64(), Settings: r.Text(match.MaxSettings)}
 	for range players {
 		p.Setup.Choices = append(p.Setup.Choices, r.Text(match.MaxChoice))
