@@ -46,17 +46,19 @@ func TestTheKillCamCountsTimeThroughAChangeOfRate(t *testing.T) {
 }
 
 func TestTheKillCamBeginsAnewAfterARepair(t *testing.T) {
-	inEveryShape(t, 3, func(t *testing.T, m *rig.Match) {
-		m.Rules.Frames, m.Config.Repair, m.Config.KeepLast = 200, match.RepairFromMajority(1), 5*time.Second
-		m.AddAll()
-		p := m.Peers[2]
-		p.Tamper = healAt(100)
-		m.End(time.Minute)
-		r, err := replay.Recent(m.Rules.Game(), p.Session, 5*time.Second)
-		require.NoError(t, err)
-		require.NoError(t, r.Verify())
-		assert.Equal(t, p.Finished.Hash, r.Hash())
-	})
+	for _, wrong := range []int64{100, 200} { // the repair of the last frame takes no frame back
+		inEveryShape(t, 3, func(t *testing.T, m *rig.Match) {
+			m.Rules.Frames, m.Config.Repair, m.Config.KeepLast = 200, match.RepairFromMajority(1), 5*time.Second
+			m.AddAll()
+			p := m.Peers[2]
+			p.Tamper = healAt(wrong)
+			m.End(time.Minute)
+			r, err := replay.Recent(m.Rules.Game(), p.Session, 5*time.Second)
+			require.NoError(t, err)
+			require.NoError(t, r.Verify())
+			assert.Equal(t, p.Finished.Hash, r.Hash())
+		})
+	}
 }
 
 func TestTheKillCamSaysWhatItNeeds(t *testing.T) {
