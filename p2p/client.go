@@ -44,6 +44,7 @@ type client struct {
 	listener serverListener
 	ctx      context.Context
 	running  *sync.WaitGroup
+	probe    serverProbe
 
 	mu      sync.Mutex
 	conn    *serverConn // nil while the server is out of reach
@@ -127,13 +128,14 @@ func (c *client) adopt(conn *serverConn, welcome *protocol.Welcome) {
 // stayConnected serves one connection after another, until the room is over.
 func (c *client) stayConnected(conn *serverConn) {
 	err := c.serve(conn)
-	timeout := firstRedial
+	timeout, failedBefore := firstRedial, false
 	for pause := firstRetry; c.disconnected(err); pause = min(2*pause, lastRetry) {
 		if !wait.Sleep(c.ctx, pause/2+rand.N(pause/2)) {
 			return
 		}
 		ctx, cancel := context.WithTimeout(c.ctx, timeout)
-		conn, err = c.dial(ctx)
+		conn, err = c.redial(ctx, failedBefore)
+		failedBefore = err != nil
 		if ctx.Err() != nil {
 			timeout = min(2*timeout, lastRedial)
 		}
@@ -149,6 +151,15 @@ func (c *client) stayConnected(conn *serverConn) {
 			pause = firstRetry / 2
 		}
 	}
+}
+
+func (c *client) redial(ctx context.Context, failedBefore bool) (*serverConn, error) {
+	if failedBefore {
+		if err := c.probe.check(ctx, c.config.URL); err != nil {
+			return nil, err
+		}
+	}
+	return c.dial(ctx)
 }
 
 // disconnected notes that there is no connection, and reports whether to try for another.
@@ -171,6 +182,7 @@ func (c *client) disconnected(cause error) bool {
 func (c *client) serve(conn *serverConn) error {
 	defer conn.close()
 	c.running.Go(conn.keepAlive)
+	c.running.Go(func() { c.probe.calibrate(conn.ctx, c.config.URL) })
 	c.running.Go(func() { conn.write(c.ownState) })
 	for {
 		message, err := conn.read(conn.ctx)

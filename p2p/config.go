@@ -5,8 +5,10 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/base64"
+	"errors"
 	"fmt"
 	"log/slog"
+	"net/netip"
 	"net/url"
 	"runtime"
 	"slices"
@@ -57,6 +59,15 @@ type Config struct {
 
 	// RelayOnly sends everything through a TURN relay, which hides this peer's address from the others.
 	RelayOnly bool
+
+	// ListenUDP, such as ":7351", has all this peer's links share that UDP port, so that a hub can
+	// run behind a firewall or in a container. If empty, each link opens its own. It is not for a
+	// browser, and each room needs a port of its own.
+	ListenUDP string
+
+	// PublicIP is an address from which the port of ListenUDP is forwarded to this machine. It is
+	// needed only where STUN does not show it.
+	PublicIP netip.Addr
 
 	// ConnectTimeout is how long to try to reach the server, and then a peer that has arrived;
 	// 0 means 15 s. Only the context limits the wait for peers to arrive.
@@ -112,22 +123,41 @@ func (c *Config) prepare() (protocol.Hello, error) {
 	if err := checkICEServers(c.ICEServers); err != nil {
 		return protocol.Hello{}, err
 	}
+	if err := c.checkPort(); err != nil {
+		return protocol.Hello{}, err
+	}
 	key := sha256.Sum256([]byte("framelock p2p room key\x00" + cmp.Or(c.Token, rand.Text())))
 	hello := protocol.Hello{
 		Room: c.Room, Code: protocol.TidyCode(c.Code), NewCode: c.NewCode, Quick: c.Quick,
 		Size: c.Size, Capacity: c.Capacity, Star: c.Star,
-		Role:    protocol.Role(c.Role),
-		Key:     base64.RawURLEncoding.EncodeToString(key[:]),
-		Session: rand.Text(),
-		Ticket:  c.Ticket,
-		Profile: protocol.Profile(c.Profile),
-		Traits: protocol.Traits{
-			Token:   c.Token != "",
-			Local:   address.IsLoopbackHost(server.Hostname()),
-			Browser: runtime.GOOS == "js",
-		},
+		Role:     protocol.Role(c.Role),
+		Key:      base64.RawURLEncoding.EncodeToString(key[:]),
+		Session:  rand.Text(),
+		Ticket:   c.Ticket,
+		Profile:  protocol.Profile(c.Profile),
+		Traits:   c.traits(server.Hostname()),
+		Revision: protocol.Revision,
 	}
 	return hello, hello.Check()
+}
+
+func (c *Config) checkPort() error {
+	switch {
+	case c.ListenUDP != "" && c.RelayOnly:
+		return errors.New("ListenUDP shows this peer's address, and RelayOnly hides it; set one of them")
+	case c.ListenUDP == "" && c.PublicIP.IsValid():
+		return errors.New("a PublicIP needs the port that is forwarded from it, in ListenUDP")
+	}
+	return nil
+}
+
+func (c *Config) traits(serverHost string) protocol.Traits {
+	traits := protocol.Traits{Token: c.Token != "", Local: address.IsLoopbackHost(serverHost), Browser: runtime.GOOS == "js"}
+	if traits.Local && !traits.Browser {
+		traits.Machine = address.Machine()
+		traits.OutsideICE = anyOutside(c.ICEServers)
+	}
+	return traits
 }
 
 var webSocketSchemes = map[string]string{"ws": "ws", "wss": "wss", "http": "ws", "https": "wss"}

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/pion/stun/v4"
 	"github.com/pion/webrtc/v4"
 
 	"github.com/framelock-go/framelock/p2p/internal/address"
@@ -25,17 +26,19 @@ type connection struct {
 
 // connectionConfig describes a connection. Its callbacks run on pion's goroutines, and must not block.
 type connectionConfig struct {
-	servers   []ICEServer
-	relayOnly bool
-	loopback  bool // use no other interface
-	thorough  bool // an attempt has failed, so take no short cuts
-	browser   bool // the peer is one
-	offers    bool
+	servers    []ICEServer
+	relayOnly  bool
+	interfaces interfaces
+	port       *udpPort // nil: it opens its own sockets
+	thorough   bool     // an attempt has failed, so take no short cuts
+	browser    bool     // the peer is one
+	offers     bool
 
-	onPacket    func([]byte)
-	onPing      func(c *connection, message []byte)
-	onCandidate func(c *connection, candidate string)
-	onChange    func() // it has opened or closed
+	onPacket       func([]byte)
+	onPing         func(c *connection, message []byte)
+	onCandidate    func(c *connection, candidate string)
+	onRelayFailure func(cause string)
+	onChange       func() // it has opened or closed
 }
 
 func newConnection(config connectionConfig) (*connection, error) {
@@ -50,12 +53,13 @@ func newConnection(config connectionConfig) (*connection, error) {
 	if config.relayOnly {
 		settings.ICETransportPolicy = webrtc.ICETransportPolicyRelay
 	}
-	c := &connection{loopback: config.loopback}
+	c := &connection{loopback: config.interfaces == loopbackOnly}
 	err := c.create(settings, config)
 	if err != nil {
 		return nil, err
 	}
-	if c.packets, err = c.addChannel(0, config.onPacket, config.onChange); err == nil {
+	c.packets, err = c.addChannel(0, config.onPacket, config.onChange)
+	if err == nil {
 		c.pings, err = c.addChannel(1, func(message []byte) { config.onPing(c, message) }, config.onChange)
 	}
 	if err != nil {
@@ -141,6 +145,17 @@ func (c *connection) addCandidate(candidate string) error {
 }
 
 func isRelayCandidate(candidate string) bool { return strings.Contains(candidate, " typ relay") }
+
+// relayRefusal words the error code with which a relay refused an allocation.
+func relayRefusal(code int) string {
+	switch stun.ErrorCode(code) {
+	case stun.CodeUnauthorized, stun.CodeWrongCredentials:
+		return "the relay refuses this peer's Username or Credential"
+	case stun.CodeAllocQuotaReached, stun.CodeInsufficientCapacity:
+		return "the relay is at its limit of allocations"
+	}
+	return fmt.Sprintf("the relay refuses this peer with TURN's error %d", code)
+}
 
 // pathFound reports whether ICE has found a way to the peer.
 func (c *connection) pathFound() bool {

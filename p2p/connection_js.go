@@ -11,7 +11,7 @@ import (
 // congestion window has not let out yet, and inputs wait behind all of it.
 const maxBuffered = 64 << 10
 
-type platform struct{ onCandidate js.Func }
+type platform struct{ onCandidate, onCandidateError js.Func }
 
 // create passes on each candidate in the browser's own words. pion's copy lacks the network's cost,
 // which Chromium also learns from checks: it would then take a relay for cheaper than a direct path.
@@ -27,7 +27,16 @@ func (c *connection) create(settings webrtc.Configuration, config connectionConf
 		}
 		return nil
 	})
+	c.onCandidateError = js.FuncOf(func(_ js.Value, args []js.Value) any {
+		const unreachable = 701 // the browser's own code; lower ones are the server's
+		code := args[0].Get("errorCode").Int()
+		if code < unreachable && isRelay(args[0].Get("url").String()) {
+			config.onRelayFailure(relayRefusal(code))
+		}
+		return nil
+	})
 	c.pc.JSValue().Set("onicecandidate", c.onCandidate)
+	c.pc.JSValue().Set("onicecandidateerror", c.onCandidateError)
 	return nil
 }
 
@@ -38,14 +47,7 @@ func prepareChannel(channel *webrtc.DataChannel) { channel.JSValue().Set("binary
 
 // relayed asks the browser's statistics, which pion does not wrap.
 func (c *connection) relayed() bool {
-	settled := make(chan js.Value, 1)
-	settle := js.FuncOf(func(_ js.Value, args []js.Value) any {
-		settled <- args[0]
-		return nil
-	})
-	defer settle.Release()
-	c.pc.JSValue().Call("getStats").Call("then", settle, settle)
-	report := <-settled
+	report := settled(c.pc.JSValue().Call("getStats"))
 	if report.Get("values").IsUndefined() {
 		return false // an exception
 	}
@@ -75,5 +77,7 @@ func (c *connection) close() {
 	}
 	_ = c.pc.Close()
 	c.pc.JSValue().Set("onicecandidate", js.Null())
+	c.pc.JSValue().Set("onicecandidateerror", js.Null())
 	c.onCandidate.Release()
+	c.onCandidateError.Release()
 }

@@ -3,13 +3,12 @@
 package p2p
 
 import (
-	"io"
 	"net"
+	"sync"
 	"time"
 
 	"github.com/pion/ice/v4"
 	"github.com/pion/interceptor"
-	"github.com/pion/logging"
 	"github.com/pion/stun/v4"
 	"github.com/pion/webrtc/v4"
 )
@@ -18,7 +17,10 @@ import (
 // is acknowledged, so this is also the most in flight: 10 Mbit/s at a 200 ms round trip.
 const maxBuffered = 256 << 10
 
-type platform struct{ sockets *sockets }
+type platform struct {
+	sockets *sockets
+	asking  sync.WaitGroup // for the shared port's outside addresses
+}
 
 func (c *connection) create(settings webrtc.Configuration, config connectionConfig) (err error) {
 	if c.sockets, err = newSockets(config, c.pathFound); err != nil {
@@ -26,6 +28,7 @@ func (c *connection) create(settings webrtc.Configuration, config connectionConf
 	}
 	api := webrtc.NewAPI(webrtc.WithSettingEngine(tune(config, c.sockets)),
 		webrtc.WithMediaEngine(&webrtc.MediaEngine{}), webrtc.WithInterceptorRegistry(&interceptor.Registry{}))
+	settings.ICEServers = c.sockets.secureRelays.disguise(settings.ICEServers)
 	settings.ICECandidatePoolSize = 1 // gather now, so that the candidates leave with the answer
 	if c.pc, err = api.NewPeerConnection(settings); err != nil {
 		c.sockets.stop()
@@ -48,14 +51,18 @@ func (c *connection) create(settings webrtc.Configuration, config connectionConf
 
 func tune(config connectionConfig, sockets *sockets) (s webrtc.SettingEngine) {
 	s.SetNet(sockets)
-	s.LoggerFactory = &logging.DefaultLoggerFactory{DefaultLogLevel: logging.LogLevelDisabled, Writer: io.Discard}
+	s.SetICEProxyDialer(sockets)
+	s.LoggerFactory = relayLog{silentLogs.NewLogger("pion"), config.onRelayFailure}
 
 	// A browser's .local name needs no lookup: its checks arrive from the address behind the name.
 	s.SetICEMulticastDNSMode(ice.MulticastDNSModeDisabled)
 	s.SetNetworkTypes([]webrtc.NetworkType{webrtc.NetworkTypeUDP4, webrtc.NetworkTypeUDP6})
-	if config.loopback {
-		s.SetIncludeLoopbackCandidate(true)
+	s.SetIncludeLoopbackCandidate(config.interfaces != allButLoopback)
+	if config.interfaces == loopbackOnly {
 		s.SetIPFilter(net.IP.IsLoopback)
+	}
+	if config.port != nil {
+		s.SetICEUDPMux(config.port.mux(config.interfaces))
 	}
 
 	// pion waits up to two seconds for a better path than the one it has. Any direct path is good
@@ -92,7 +99,16 @@ func tune(config connectionConfig, sockets *sockets) (s webrtc.SettingEngine) {
 
 func prepareChannel(*webrtc.DataChannel) {}
 
-func (c *connection) described() { c.sockets.describe() }
+// described is called once in each attempt, when the peer's description is known.
+func (c *connection) described() {
+	c.sockets.describe()
+	config := c.sockets.config
+	if config.port != nil {
+		c.asking.Go(func() {
+			config.port.findOutside(c.sockets.ctx, config, func(candidate string) { config.onCandidate(c, candidate) })
+		})
+	}
+}
 
 func (c *connection) relayed() bool {
 	pair, err := c.pc.SCTP().Transport().ICETransport().GetSelectedCandidatePair()
@@ -102,5 +118,6 @@ func (c *connection) relayed() bool {
 
 func (c *connection) close() {
 	c.sockets.stop()
+	c.asking.Wait()
 	_ = c.pc.GracefulClose()
 }

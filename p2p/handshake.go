@@ -30,6 +30,7 @@ type handshake struct {
 
 	remoteCandidates int
 	relayCandidate   bool // one of the ends has one
+	ownRelay         bool // this end has
 }
 
 func (l *link) signal(signal protocol.Signal) {
@@ -140,7 +141,9 @@ func (l *link) trickle(first localCandidate) {
 	for candidate := first; ; candidate = <-l.candidates {
 		if candidate.of == l.current {
 			batch = append(batch, candidate.text)
-			l.relayCandidate = l.relayCandidate || isRelayCandidate(candidate.text)
+			if isRelayCandidate(candidate.text) {
+				l.relayCandidate, l.ownRelay = true, true
+			}
 		}
 		if len(l.candidates) == 0 {
 			break
@@ -164,14 +167,20 @@ func (l *link) addCandidates(candidates []string) {
 
 // diagnose notes how far the attempt has got, for the error of a Join that gives up.
 func (l *link) diagnose() {
+	if l.ownRelay {
+		l.relayFailure.Store(nil)
+	}
+	relayFailure := l.relayFailure.Load()
 	switch {
 	case l.current == nil || !l.answered:
 	case l.current.pathFound():
 		l.why.Store("the encrypted handshake does not finish, though there is a path; it may lose too many packets")
+	case relayFailure != nil:
+		l.why.Store("there is no direct path, and " + *relayFailure)
 	case l.relayCandidate:
 		l.why.Store("there is no direct path, and none through the relay; check that its ports are open")
 	case hasRelay(l.shared.client.iceServers()):
-		l.why.Store("there is no direct path, and the relay cannot be reached or refuses this peer")
+		l.why.Store("there is no direct path, and the relay cannot be reached")
 	default:
 		l.why.Store("there is no direct path, and no relay is configured")
 	}

@@ -33,9 +33,13 @@ func Enter(ctx context.Context, config Config) (*Room, error) {
 	if err != nil {
 		return nil, fmt.Errorf("p2p: %w", err)
 	}
-	r := newRoom(config, hello)
+	port, err := openPort(config)
+	if err != nil {
+		return nil, fmt.Errorf("p2p: %w", err)
+	}
+	r := newRoom(config, hello, port)
 	if err := r.client.connect(ctx); err != nil {
-		r.cancel()
+		_ = r.Close()
 		return nil, fmt.Errorf("p2p: %w", err)
 	}
 	config.Logger.Debug("p2p: entered", "self", r.Self())

@@ -16,6 +16,7 @@ type linkContext struct {
 	config  Config
 	traits  protocol.Traits // this peer's
 	client  *client
+	port    *udpPort // or nil
 	inbox   *inbox
 	ctx     context.Context
 	running *sync.WaitGroup
@@ -39,10 +40,11 @@ type link struct {
 	candidates chan localCandidate
 	changed    chan struct{}
 
-	connection atomic.Pointer[connection] // nil unless it has opened
-	relayed    atomic.Bool
-	used       atomic.Int64 // when a packet last went either way, as time since the pinger's epoch
-	why        atomic.Value // string: what stands in the way
+	connection   atomic.Pointer[connection] // nil unless it has opened
+	relayed      atomic.Bool
+	used         atomic.Int64           // when a packet last went either way, as time since the pinger's epoch
+	why          atomic.Value           // string: what stands in the way
+	relayFailure atomic.Pointer[string] // why this end got no relay, unless it has had one since
 
 	handshake // the goroutine's own
 }
@@ -98,17 +100,17 @@ func (l *link) deliver(signal protocol.Signal) {
 // replace makes a new connection in place of the current one.
 func (l *link) replace(thorough bool) (err error) {
 	l.retire()
-	// Two peers on one machine stay on loopback. Not every browser can, so it gets one try.
-	mine, theirs := l.shared.traits, l.member.Traits
-	loopback := mine.Local && theirs.Local && !mine.Browser && (!theirs.Browser || !thorough)
+	servers, theirs := l.shared.client.iceServers(), l.member.Traits
 	l.current, err = newConnection(connectionConfig{
-		servers:   l.shared.client.iceServers(),
-		relayOnly: l.shared.config.RelayOnly,
-		loopback:  loopback,
-		thorough:  thorough,
-		browser:   theirs.Browser,
-		offers:    l.offers,
-		onChange:  func() { notify(l.changed) },
+		servers:        servers,
+		relayOnly:      l.shared.config.RelayOnly,
+		interfaces:     chooseInterfaces(l.shared.traits, theirs, servers, thorough),
+		port:           l.shared.port,
+		thorough:       thorough,
+		browser:        theirs.Browser,
+		offers:         l.offers,
+		onChange:       func() { notify(l.changed) },
+		onRelayFailure: func(cause string) { l.relayFailure.Store(&cause) },
 		onPacket: func(packet []byte) {
 			if l.ctx.Err() == nil {
 				l.touch()

@@ -83,7 +83,7 @@ func TestOnlyAPublicRelayIsSparedQuestionsAboutPrivateAddresses(t *testing.T) {
 	ask := func(method stun.Method, relay, peer string) bool {
 		message := stun.MustBuild(stun.TransactionID, stun.NewType(method, stun.ClassRequest))
 		require.NoError(t, stun.XORMappedAddress{IP: net.ParseIP(peer)}.AddToAs(message, stun.AttrXORPeerAddress))
-		return futile(message.Raw, &net.UDPAddr{IP: net.ParseIP(relay)})
+		return asksForPrivatePeer(message.Raw, &net.UDPAddr{IP: net.ParseIP(relay)})
 	}
 	assert.True(t, ask(stun.MethodCreatePermission, "203.0.113.1", "192.168.1.2"))
 	assert.False(t, ask(stun.MethodCreatePermission, "203.0.113.1", "203.0.113.2"))

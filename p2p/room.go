@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"runtime"
 	"sync"
 	"time"
 
@@ -18,6 +19,7 @@ const closeTime = 500 * time.Millisecond
 type Room struct {
 	config  Config
 	client  *client
+	port    *udpPort // or nil
 	inbox   *inbox
 	changed chan struct{}
 	ctx     context.Context // ends when the goroutines should
@@ -37,15 +39,15 @@ type Room struct {
 
 var _ match.Transport = (*Room)(nil)
 
-func newRoom(config Config, hello protocol.Hello) *Room {
-	r := &Room{config: config, inbox: newInbox(), changed: make(chan struct{}, 1), nextReview: make(chan struct{})}
+func newRoom(config Config, hello protocol.Hello, port *udpPort) *Room {
+	r := &Room{config: config, port: port, inbox: newInbox(), changed: make(chan struct{}, 1), nextReview: make(chan struct{})}
 	r.ctx, r.cancel = context.WithCancel(context.Background())
 	r.client = &client{
 		config: config, hello: hello, listener: r, ctx: r.ctx, running: &r.running,
 		state: protocol.State{Profile: hello.Profile},
 	}
 	r.links = newLinkSet(&linkContext{
-		config: config, traits: hello.Traits, client: r.client, inbox: r.inbox, ctx: r.ctx, running: &r.running,
+		config: config, traits: hello.Traits, client: r.client, port: port, inbox: r.inbox, ctx: r.ctx, running: &r.running,
 		onOpen:   r.onLinkOpen,
 		onChange: func() { notify(r.changed) },
 	})
@@ -128,10 +130,16 @@ func (r *Room) Close() error {
 		r.fail(ErrClosed)
 		flushing := r.links.flush()
 		r.mu.Unlock()
-		flushing.Wait()
+		// A peer that hears of the leaving first may drop a link that is just opening, with its last
+		// packets. But a page that is closing never gets to the end of any wait.
+		if runtime.GOOS != "js" {
+			flushing.Wait()
+		}
 		r.client.leave()
+		flushing.Wait()
 		r.cancel()
 		r.running.Wait()
+		r.port.close()
 	})
 	return nil
 }

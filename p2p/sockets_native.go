@@ -4,9 +4,10 @@ package p2p
 
 import (
 	"context"
-	"encoding/binary"
 	"errors"
 	"net"
+	"net/netip"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -15,7 +16,6 @@ import (
 	"github.com/pion/transport/v5"
 	"github.com/pion/transport/v5/stdnet"
 
-	"github.com/framelock-go/framelock/p2p/internal/address"
 	"github.com/framelock-go/framelock/p2p/internal/wait"
 )
 
@@ -24,20 +24,18 @@ const (
 	udpHeadStart    = 1500 * time.Millisecond // before it is asked over TCP too, if UDP gets answers
 )
 
-var (
-	errRelayUnwanted = errors.New("the connection needs no relay")
-	errOutOfReach    = errors.New("a public relay cannot reach a private address")
-)
+var errUnwanted = errors.New("the connection does not need this socket")
 
 // sockets is the network as pion sees it, with the relay held back until the direct paths have had
 // their chance. pion stops all its checks for a round trip each time it asks a relay's permission
 // for an address. A link that is direct also costs the relay nothing this way.
 //
-// pion calls ListenPacket and DialTCP only to reach a relay.
+// pion calls ListenPacket and Dial only to reach a relay.
 type sockets struct {
 	*stdnet.Net
-	relayOnly, thorough bool
-	pathFound           func() bool
+	config       connectionConfig
+	pathFound    func() bool
+	secureRelays secureRelays
 
 	described chan struct{} // closed by describe
 	describe  func()
@@ -52,7 +50,7 @@ func newSockets(config connectionConfig, pathFound func() bool) (*sockets, error
 	if err != nil {
 		return nil, err
 	}
-	s := &sockets{Net: system, relayOnly: config.relayOnly, thorough: config.thorough, pathFound: pathFound, described: make(chan struct{})}
+	s := &sockets{Net: system, config: config, pathFound: pathFound, secureRelays: secureRelays{}, described: make(chan struct{})}
 	s.describe = sync.OnceFunc(func() { close(s.described) })
 	s.ctx, s.stop = context.WithCancel(context.Background())
 	var abandon context.CancelFunc
@@ -70,30 +68,62 @@ func (*sockets) Interfaces() ([]*transport.Interface, error) {
 	return system.Interfaces()
 }
 
+// ListenUDP refuses pion a socket for STUN when there is a shared port, which asks for itself.
+func (s *sockets) ListenUDP(network string, local *net.UDPAddr) (transport.UDPConn, error) {
+	if s.config.port != nil {
+		return nil, errUnwanted
+	}
+	return s.Net.ListenUDP(network, local)
+}
+
 func (s *sockets) ListenPacket(network, address string) (net.PacketConn, error) {
-	if !s.relayOnly && !s.stillWanted(directHeadStart) {
-		return nil, errRelayUnwanted
+	if !s.config.relayOnly && !s.stillWanted(directHeadStart) {
+		return nil, errUnwanted
 	}
 	conn, err := s.Net.ListenPacket(network, address)
 	if err != nil {
 		return nil, err
 	}
 	s.closeWhenAbandoned(conn)
-	return relayDatagrams{conn}, nil
+	return relayDatagrams{conn, net.UDPAddrFromAddrPort(s.localAddr(conn.LocalAddr()))}, nil
 }
 
-// DialTCP can be cancelled, which pion's cannot: Close would wait minutes for a relay that is cut off.
-func (s *sockets) DialTCP(network string, _, to *net.TCPAddr) (transport.TCPConn, error) {
+// Dial can be cancelled, which pion's cannot: Close would wait minutes for a relay that is cut off.
+// pion calls it once for each family. One connection is enough, in whichever family answers first.
+func (s *sockets) Dial(network, address string) (net.Conn, error) {
 	answers := s.answers.Load()
-	if !s.stillWanted(directHeadStart) || (s.answers.Load() != answers && !s.stillWanted(udpHeadStart)) {
-		return nil, errRelayUnwanted
+	if network == "tcp6" || !s.stillWanted(directHeadStart) {
+		return nil, errUnwanted
 	}
-	conn, err := new(net.Dialer).DialContext(s.ctx, network, to.String())
+	udpWorks := s.answers.Load() != answers
+	if udpWorks && !s.stillWanted(udpHeadStart) {
+		return nil, errUnwanted
+	}
+	conn, err := s.secureRelays.dial(s.ctx, address)
 	if err != nil {
 		return nil, err
 	}
 	s.closeWhenAbandoned(conn)
-	return relayStream{conn.(*net.TCPConn)}, nil
+	return relayStream{conn, net.TCPAddrFromAddrPort(s.localAddr(conn.LocalAddr()))}, nil
+}
+
+// localAddr returns what pion is to take for the near end of a socket to a relay. pion asks for a
+// relayed address in that family, and an IPv6 one cannot reach a peer that has only IPv4. So an
+// IPv6 socket passes for IPv4, unless the relay has none. Browsers ask for IPv4 too.
+func (s *sockets) localAddr(actual net.Addr) netip.AddrPort {
+	local, _ := netip.ParseAddrPort(actual.String()) // a socket's address always parses
+	if local.Addr().Is6() && slices.ContainsFunc(parseURLs(s.config.servers), s.isIPv4Relay) {
+		return netip.AddrPortFrom(netip.IPv4Unspecified(), local.Port())
+	}
+	return local
+}
+
+func (s *sockets) isIPv4Relay(u *stun.URI) bool {
+	if !isRelay(u.Scheme.String()) {
+		return false
+	}
+	_, err := net.DefaultResolver.LookupNetIP(s.ctx, "ip4", u.Host)
+	return err == nil
 }
 
 // closeWhenAbandoned ends pion's wait for a relay that has died, once it has had time to say goodbye.
@@ -103,8 +133,11 @@ func (s *sockets) closeWhenAbandoned(conn interface{ Close() error }) {
 
 // stillWanted waits out a head start, and reports whether there is still no path.
 func (s *sockets) stillWanted(headStart time.Duration) bool {
-	if s.thorough {
+	switch {
+	case s.config.thorough:
 		return true
+	case s.config.port != nil:
+		return false // an open port needs no relay, so it gets a whole attempt without one
 	}
 	select {
 	case <-s.described:
@@ -112,36 +145,4 @@ func (s *sockets) stillWanted(headStart time.Duration) bool {
 	case <-s.ctx.Done():
 		return false
 	}
-}
-
-// futile reports whether a message asks a public relay's permission for a private address. pion
-// would wait for the refusal in every round of checks, once for each such address of the peer's:
-// with a few container bridges there, the checks never get through.
-func futile(data []byte, relay net.Addr) bool {
-	request := stun.NewType(stun.MethodCreatePermission, stun.ClassRequest)
-	if !stun.IsMessage(data) || binary.BigEndian.Uint16(data) != request.Value() {
-		return false
-	}
-	var message stun.Message
-	var peer stun.XORMappedAddress
-	return stun.Decode(data, &message) == nil && peer.GetFromAs(&message, stun.AttrXORPeerAddress) == nil &&
-		address.IsPublic(address.Parse(relay.String())) && !address.IsPublic(address.Parse(peer.IP.String()))
-}
-
-type relayDatagrams struct{ net.PacketConn }
-
-func (c relayDatagrams) WriteTo(data []byte, relay net.Addr) (int, error) {
-	if futile(data, relay) {
-		return 0, errOutOfReach
-	}
-	return c.PacketConn.WriteTo(data, relay)
-}
-
-type relayStream struct{ transport.TCPConn }
-
-func (c relayStream) Write(data []byte) (int, error) {
-	if futile(data, c.RemoteAddr()) {
-		return 0, errOutOfReach
-	}
-	return c.TCPConn.Write(data)
 }

@@ -30,3 +30,10 @@ func (s *socket) write(ctx context.Context, data []byte) error {
 }
 
 func (s *socket) close() { _ = s.conn.CloseNow() }
+
+// serverProbe is needed only in a browser: here a dial that fails costs nothing.
+type serverProbe struct{}
+
+func (*serverProbe) calibrate(context.Context, string) {}
+
+func (*serverProbe) check(context.Context, string) error { return nil }

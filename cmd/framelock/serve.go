@@ -24,7 +24,7 @@ import (
 // serveCommand repeats the libraries' default limits, for the help. A test holds the two equal.
 type serveCommand struct {
 	Listen        string     `default:"127.0.0.1:7350" env:"FRAMELOCK_LISTEN" help:"The address for signaling, and for STUN and TURN over UDP and TCP. Use :7350 to let other machines in."`
-	TLSCert       string     `name:"tls-cert" and:"tls" env:"FRAMELOCK_TLS_CERT" placeholder:"FILE" help:"Serve wss with this PEM certificate chain. It is read again when it changes."`
+	TLSCert       string     `name:"tls-cert" and:"tls" env:"FRAMELOCK_TLS_CERT" placeholder:"FILE" help:"Serve wss, and TURN over TLS, with this PEM certificate chain. It is read again when it changes."`
 	TLSKey        string     `name:"tls-key" and:"tls" env:"FRAMELOCK_TLS_KEY" placeholder:"FILE" help:"The certificate's key."`
 	Origins       []string   `env:"FRAMELOCK_ORIGINS" placeholder:"HOST" help:"The hosts of the pages that may connect, such as *.example.com."`
 	Proxies       []network  `env:"FRAMELOCK_PROXIES" placeholder:"CIDR" help:"The proxies whose X-Forwarded-For is believed."`
@@ -37,6 +37,8 @@ type serveCommand struct {
 	Relay       bool       `group:"STUN and TURN" default:"true" negatable:"" env:"FRAMELOCK_RELAY" help:"Run STUN and TURN (the default)."`
 	RelayListen string     `group:"STUN and TURN" env:"FRAMELOCK_RELAY_LISTEN" placeholder:"ADDR" help:"Give them an address of their own, as behind a proxy."`
 	PublicIP    netip.Addr `group:"STUN and TURN" name:"public-ip" env:"FRAMELOCK_PUBLIC_IP" placeholder:"IP" help:"The address at which clients reach this machine, if it is behind a NAT."`
+	PublicIPv6  netip.Addr `group:"STUN and TURN" name:"public-ipv6" env:"FRAMELOCK_PUBLIC_IPV6" placeholder:"IP" help:"A second one for IPv6, if not the machine's first public one."`
+	RelayHost   string     `group:"STUN and TURN" env:"FRAMELOCK_RELAY_HOST" placeholder:"NAME" help:"This instance's own name in the certificate, if clients come through a load balancer."`
 	RelayPorts  portRange  `group:"STUN and TURN" env:"FRAMELOCK_RELAY_PORTS" placeholder:"MIN-MAX" help:"The UDP ports for allocations, if not the system's choice."`
 	RelayAllow  []network  `group:"STUN and TURN" env:"FRAMELOCK_RELAY_ALLOW" placeholder:"CIDR" help:"Private networks that the relay may send to."`
 
@@ -54,7 +56,7 @@ type serveCommand struct {
 }
 
 func (*serveCommand) Help() string {
-	return `One port carries signaling, /healthz and /metrics over TCP, and STUN and TURN over UDP and TCP. ` +
+	return `One port carries signaling, /healthz and /metrics over TCP, and STUN and TURN over UDP, TCP and TLS. ` +
 		`Clients need only its URL. SIGTERM stops it cleanly.
 
 Examples:
@@ -94,18 +96,21 @@ func (c *serveCommand) serve(ctx context.Context, log *slog.Logger) error {
 		config.Store = store
 		logRedisTo(log)
 	}
-	listener, turn, err := c.listen()
+	listener, turn, err := c.listen(tlsConfig)
 	if err != nil {
 		return err
 	}
 	defer listener.Close()
 	ready := []any{"url", "ws://" + listener.Addr().String()}
 	if tlsConfig != nil {
-		listener, ready[1] = tls.NewListener(listener, tlsConfig), "wss://"+listener.Addr().String()
+		ready[1] = "wss://" + listener.Addr().String()
 	}
 	if turn != nil {
 		defer turn.Close()
 		config.ICEServers, ready = turn.ICEServers, append(ready, "relay", turn.Addr())
+		for _, second := range turn.Addrs()[1:] {
+			ready = append(ready, "relay6", second)
+		}
 		if turn.Addr().Addr().IsPrivate() {
 			log.Warn("the relay's address is private; for clients on the internet, set --public-ip", "relay", turn.Addr())
 		}
@@ -149,17 +154,24 @@ func (c *serveCommand) signalingConfig(log *slog.Logger) (signaling.Config, erro
 }
 
 // listen returns the listener for HTTP, and the relay if there is one.
-func (c *serveCommand) listen() (listener net.Listener, turn *relay.Server, err error) {
+func (c *serveCommand) listen(tlsConfig *tls.Config) (listener net.Listener, turn *relay.Server, err error) {
 	config := relay.Config{
-		PublicIP: c.PublicIP, MinPort: c.RelayPorts.min, MaxPort: c.RelayPorts.max, Allow: prefixes(c.RelayAllow),
+		PublicIP: c.PublicIP, PublicIPv6: c.PublicIPv6, TLS: tlsConfig, TLSHost: c.RelayHost,
+		MinPort: c.RelayPorts.min, MaxPort: c.RelayPorts.max, Allow: prefixes(c.RelayAllow),
 		Allocations: c.MaxAllocations, AllocationsPerAddress: c.MaxAllocationsPerAddress, Bandwidth: c.MaxBandwidth,
 	}
 	if c.Relay && c.RelayListen == "" {
 		turn, listener, err = relay.Share(c.Listen, config)
 		return listener, turn, err
 	}
-	if listener, err = net.Listen("tcp", c.Listen); err != nil || !c.Relay {
-		return listener, nil, err
+	if listener, err = net.Listen("tcp", c.Listen); err != nil {
+		return nil, nil, err
+	}
+	if tlsConfig != nil {
+		listener = tls.NewListener(listener, tlsConfig)
+	}
+	if !c.Relay {
+		return listener, nil, nil
 	}
 	if turn, err = relay.Listen(c.RelayListen, config); err != nil {
 		return nil, nil, errors.Join(err, listener.Close())

@@ -33,6 +33,8 @@ type client struct {
 	ctx     context.Context
 	hangUp  context.CancelFunc
 
+	unread io.Reader // the rest of a message that was too large
+
 	// Set on entry, under the room's lock.
 	peer   match.Peer
 	roomID string
@@ -153,6 +155,7 @@ func (c *client) read() (message protocol.Message, err error) {
 		return message, err
 	}
 	if len(data) > limits.MessageBytes {
+		c.unread = reader
 		return message, protocol.Refuse(protocol.OverLimit, "a message is over the server's limit of %d bytes", limits.MessageBytes)
 	}
 	if err := json.Unmarshal(data, &message); err != nil {
@@ -256,7 +259,7 @@ func (c *client) write() {
 func (c *client) close(cause error) {
 	if refusal, ok := errors.AsType[*protocol.Refusal](cause); ok {
 		c.refuse(refusal)
-		_, _ = io.Copy(io.Discard, websocket.NetConn(c.ctx, c.socket, websocket.MessageText))
+		c.drain()
 		if c.unsent() {
 			<-c.ctx.Done()
 		}
@@ -266,6 +269,19 @@ func (c *client) close(cause error) {
 	c.mu.Unlock()
 	c.hangUp()
 	_ = c.socket.CloseNow()
+}
+
+// drain reads until the connection ends, starting with the rest of a message that was too large.
+func (c *client) drain() {
+	for {
+		if c.unread != nil {
+			_, _ = io.Copy(io.Discard, c.unread) // if it fails, so does Reader
+		}
+		var err error
+		if _, c.unread, err = c.socket.Reader(c.ctx); err != nil {
+			return
+		}
+	}
 }
 
 func (c *client) unsent() bool {

@@ -50,6 +50,10 @@ type Request struct {
 	Watcher, Hub bool
 	Ticket       string     // p2p.Config.Ticket
 	Addr         netip.Addr // the client's, behind any trusted proxy
+
+	// Host is the host that the client dialled, with its port if it named one, for use in a turns:
+	// URL. It is empty for a native client of the first release, which is slow through such a relay.
+	Host string
 }
 
 // Limits bound what clients can ask of one instance. A zero field takes its value from

@@ -99,7 +99,12 @@ func headerList(r *http.Request, name string) []string {
 	return strings.FieldsFunc(strings.Join(r.Header.Values(name), ","), func(c rune) bool { return c == ',' || c == ' ' })
 }
 
-func hostname(r *http.Request) string { return (&url.URL{Host: r.Host}).Hostname() }
+// forwardedFromAfar reports whether a proxy says that the client is on another machine. Any proxy
+// is believed here, since the answer can only keep a page out.
+func forwardedFromAfar(r *http.Request) bool {
+	hops := append(headerList(r, "X-Forwarded-For"), headerList(r, "X-Real-Ip")...)
+	return slices.ContainsFunc(hops, func(hop string) bool { return !address.Parse(hop).IsLoopback() })
+}
 
 // checkOrigin keeps other sites' pages from spending their visitors' addresses on this server.
 func checkOrigin(r *http.Request, patterns []string) error {
@@ -107,16 +112,27 @@ func checkOrigin(r *http.Request, patterns []string) error {
 	if origin == "" {
 		return nil // not a browser
 	}
-	if page, err := url.Parse(origin); err == nil {
-		matches := func(pattern string) bool {
-			byHost, _ := path.Match(strings.ToLower(pattern), page.Host)
-			whole, _ := path.Match(strings.ToLower(pattern), origin)
-			return byHost || whole
-		}
-		local := address.IsLoopbackHost(page.Hostname()) && address.IsLoopbackHost(hostname(r))
-		if local || strings.EqualFold(page.Host, r.Host) || slices.ContainsFunc(patterns, matches) {
-			return nil
-		}
+	page, err := url.Parse(origin)
+	if err != nil {
+		page = &url.URL{}
+	}
+	matches := func(pattern string) bool {
+		byHost, _ := path.Match(strings.ToLower(pattern), page.Host)
+		whole, _ := path.Match(strings.ToLower(pattern), origin)
+		return byHost || whole
+	}
+	onLoopback := address.IsLoopbackHost((&url.URL{Host: r.Host}).Hostname())
+	switch {
+	case err == nil && slices.ContainsFunc(patterns, matches):
+		return nil
+	case onLoopback && forwardedFromAfar(r):
+		// The proxy has put its upstream's name in Host, so the site's own name is not known.
+		return protocol.Refuse(protocol.Denied,
+			"pages from %.100q may not use this server; have its proxy pass the Host header, or add that host to its origins", origin)
+	case onLoopback && address.IsLoopbackHost(page.Hostname()):
+		return nil
+	case page.Host != "" && strings.EqualFold(page.Host, r.Host):
+		return nil
 	}
 	return protocol.Refuse(protocol.Denied, "pages from %.100q may not use this server; add that host to its origins", origin)
 }

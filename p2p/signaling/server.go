@@ -134,7 +134,7 @@ func (s *Server) noteRefusal(addr netip.Addr, refusal *protocol.Refusal) {
 // upgrade, not even its status.
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if r.Header.Get("Upgrade") == "" {
-		http.Error(w, "This is a framelock signaling server. Give its URL to p2p.Join.", http.StatusUpgradeRequired)
+		s.servePlain(w, r)
 		return
 	}
 	if !s.begin() {
@@ -175,6 +175,17 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	})
 }
 
+// servePlain answers a request that is no WebSocket: a page's probe, or a person's visit.
+func (s *Server) servePlain(w http.ResponseWriter, r *http.Request) {
+	if r.URL.Query().Has(protocol.ProbeQuery) && s.ctx.Err() == nil {
+		w.Header().Set("Access-Control-Allow-Origin", "*")
+		w.Header().Set("Cache-Control", "no-store")
+		w.WriteHeader(http.StatusNoContent)
+		return
+	}
+	http.Error(w, "This is a framelock signaling server. Give its URL to p2p.Join.", http.StatusUpgradeRequired)
+}
+
 // begin counts a request as running, unless Close is already waiting for those.
 func (s *Server) begin() bool {
 	s.mu.Lock()
@@ -199,6 +210,9 @@ func (s *Server) newClient(in *instance, socket *websocket.Conn, r *http.Request
 			Watcher: hello.Role == protocol.Watcher, Hub: hello.Role.IsHub(),
 			Ticket: hello.Ticket, Addr: clientAddr(r, s.config.Proxies),
 		},
+	}
+	if hello.Revision > 0 || hello.Traits.Browser {
+		c.request.Host = r.Host
 	}
 	c.ctx, c.hangUp = context.WithCancel(s.ctx)
 	return c

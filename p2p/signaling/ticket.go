@@ -3,14 +3,19 @@ package signaling
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/golang-jwt/jwt/v5"
 )
 
-const minSecret = 16
+const (
+	minSecret = 16
+	clockSkew = time.Minute // by which the signer's clock may be ahead
+)
 
 // Tickets signs and checks the tickets that let a client in: a game's login service signs one, the
 // game puts it in p2p.Config.Ticket, and the server has [Tickets.Admit] as its Config.Admit.
@@ -26,12 +31,6 @@ type Ticket struct {
 	Expires time.Time // it is checked on each reconnection too, so let it outlast the match
 	Room    string    // if set, only the room with this name, code or quick match key
 	Watcher bool      // only as a watcher
-}
-
-type ticketClaims struct {
-	jwt.RegisteredClaims
-	Room    string `json:"room,omitempty"`
-	Watcher bool   `json:"watcher,omitempty"`
 }
 
 // NewTickets takes the secret that the signer and the server share, of 16 bytes or more.
@@ -61,8 +60,13 @@ func (t *Tickets) Sign(ticket Ticket) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	claims := ticketClaims{Room: ticket.Room, Watcher: ticket.Watcher}
-	claims.ExpiresAt = jwt.NewNumericDate(ticket.Expires)
+	claims := jwt.MapClaims{"exp": ticket.Expires.Unix()}
+	if ticket.Room != "" {
+		claims["room"] = ticket.Room
+	}
+	if ticket.Watcher {
+		claims["watcher"] = true
+	}
 	return jwt.NewWithClaims(jwt.SigningMethodHS256, claims).SignedString(key)
 }
 
@@ -71,16 +75,47 @@ func (t *Tickets) Admit(_ context.Context, request Request) error {
 	if request.Ticket == "" {
 		return errors.New("this server needs a Ticket")
 	}
-	var claims ticketClaims
-	_, err := jwt.ParseWithClaims(request.Ticket, &claims, t.key,
-		jwt.WithValidMethods([]string{"HS256"}), jwt.WithExpirationRequired())
+	ticket, err := t.parse(request.Ticket)
 	switch {
 	case err != nil:
 		return fmt.Errorf("the ticket is not valid: %w", err)
-	case claims.Room != "" && claims.Room != cmp.Or(request.Room, request.Quick, request.Code):
-		return fmt.Errorf("the ticket is for the room %q", claims.Room)
-	case claims.Watcher && !request.Watcher:
+	case ticket.Room != "" && ticket.Room != cmp.Or(request.Room, request.Quick, request.Code):
+		return fmt.Errorf("the ticket is for the room %q", ticket.Room)
+	case ticket.Watcher && !request.Watcher:
 		return errors.New("the ticket is for a watcher")
 	}
 	return nil
+}
+
+// parse reads only the claims that count here, so the others may have whatever type the signer's
+// language gave them, such as a number for "sub".
+func (t *Tickets) parse(signed string) (ticket Ticket, err error) {
+	claims := jwt.MapClaims{}
+	_, err = jwt.ParseWithClaims(strings.TrimSpace(signed), claims, t.key, jwt.WithValidMethods([]string{"HS256"}),
+		jwt.WithExpirationRequired(), jwt.WithLeeway(clockSkew), jwt.WithJSONNumber(), jwt.WithPaddingAllowed())
+	if err != nil {
+		return ticket, err
+	}
+	expires, _ := claims.GetExpirationTime() // the parser has checked it
+	ticket.Expires = expires.Time
+	if !time.Now().Before(ticket.Expires) {
+		return ticket, jwt.ErrTokenExpired // the leeway is for "nbf" alone
+	}
+	switch room := claims["room"].(type) {
+	case nil:
+	case string:
+		ticket.Room = room
+	case json.Number:
+		ticket.Room = room.String()
+	default:
+		return ticket, errors.New(`its "room" is not a string`)
+	}
+	switch watcher := claims["watcher"].(type) {
+	case nil:
+	case bool:
+		ticket.Watcher = watcher
+	default:
+		return ticket, errors.New(`its "watcher" is neither true nor false`)
+	}
+	return ticket, nil
 }

@@ -14,6 +14,12 @@ import (
 // Version is the WebSocket subprotocol of this version of the protocol.
 const Version = versionPrefix + "1"
 
+// Revision counts the additions to this Version, which older clients and servers pass over.
+const Revision = 1
+
+// ProbeQuery, in the query of a plain HTTP request, asks only whether the server is there.
+const ProbeQuery = "probe"
+
 const (
 	versionPrefix = "framelock."
 	helloPrefix   = "hello."
@@ -47,6 +53,8 @@ type Hello struct {
 	Traits  Traits  `json:"traits,omitzero"`
 	Profile Profile `json:"profile,omitzero"`
 	Resume  bool    `json:"resume,omitempty"`
+
+	Revision int `json:"revision,omitempty"`
 }
 
 // Subprotocols returns what a client offers in its upgrade request.
@@ -103,6 +111,8 @@ func (h Hello) Check() error {
 		return errors.New("a Quick match is a mesh of players; give a watcher its Code, and a star a Room or a NewCode")
 	case len(h.Ticket) > MaxTicket:
 		return fmt.Errorf("the Ticket has %d bytes, and the limit is %d", len(h.Ticket), MaxTicket)
+	case len(h.Traits.Machine) > maxID:
+		return fmt.Errorf("a machine's hash has at most %d bytes", maxID)
 	case !validID(h.Key) || !validID(h.Session):
 		return fmt.Errorf("a key and a session have 16 to %d bytes", maxID)
 	}

@@ -42,6 +42,10 @@ type Traits struct {
 	Token   bool `json:"token,omitempty"`   // its key outlives its process, so it may come back
 	Local   bool `json:"local,omitempty"`   // it reached the server on loopback
 	Browser bool `json:"browser,omitempty"` // it cannot choose its network interfaces
+
+	// Only from a native member that is Local.
+	Machine    string `json:"machine,omitempty"`    // equal for members that share a loopback interface
+	OutsideICE bool   `json:"outsideICE,omitempty"` // it has its own STUN or TURN server, beyond loopback
 }
 
 // Profile is the value that a member shares in the lobby.

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"net"
 	"net/netip"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -13,6 +14,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/framelock-go/framelock/p2p/internal/address"
+	"github.com/framelock-go/framelock/p2p/internal/udp"
 )
 
 // maxTargets bounds one allocation's permissions and channels. A peer takes 64 candidates from
@@ -20,7 +22,7 @@ import (
 const maxTargets = 256
 
 var (
-	errUDPOnly = errors.New("the relay sends only UDP, from ports of its own choosing, in the family of its public address")
+	errUDPOnly = errors.New("the relay sends only UDP, from ports of its own choosing, in the family of a public address of its own")
 	errQuota   = errors.New("over the limit of allocations")
 )
 
@@ -28,25 +30,37 @@ var (
 type allocator struct {
 	config                  Config
 	bound                   netip.Addr
+	machine                 map[netip.Addr]bool // the addresses that lead to this one
 	bytes, dropped, refused atomic.Int64
 
 	mu      sync.Mutex
-	ports   map[uint16]bool
-	owners  map[string]int // allocations
-	targets map[string]int // by client's address and port
+	ports   map[netip.AddrPort]bool // of the allocations, as clients are told them
+	owners  map[string]int          // allocations
+	targets map[string]int          // by client's address and port
 }
 
 func newAllocator(config Config, bound netip.Addr) *allocator {
-	return &allocator{config: config, bound: bound, ports: map[uint16]bool{}, owners: map[string]int{}, targets: map[string]int{}}
+	a := &allocator{
+		config: config, bound: bound, machine: map[netip.Addr]bool{},
+		ports: map[netip.AddrPort]bool{}, owners: map[string]int{}, targets: map[string]int{},
+	}
+	for _, own := range address.AllOwn() {
+		a.machine[own.Prefix.Addr()] = true
+	}
+	for _, public := range config.publicIPs() {
+		a.machine[public] = true
+	}
+	return a
 }
 
 // permit decides on a target's address. The relay's own passes, for links relayed at both ends.
 func (a *allocator) permit(client net.Addr, ip net.IP) bool {
 	addr, _ := netip.AddrFromSlice(ip)
 	addr = addr.Unmap()
+	allowed := address.IsPublic(addr) || slices.Contains(a.config.publicIPs(), addr) || within(a.config.Allow, addr)
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	return a.targets[client.String()] < maxTargets && (address.IsPublic(addr) || addr == a.config.PublicIP || within(a.config.Allow, addr))
+	return allowed && a.targets[client.String()] < maxTargets
 }
 
 // events counts each client's permissions and channels, of which pion would hold any number.
@@ -68,12 +82,13 @@ func (a *allocator) events() turn.EventHandler {
 
 // reaches narrows permit to a port: on its own machine the relay reaches only its allocations.
 func (a *allocator) reaches(target netip.AddrPort) bool {
-	if addr := target.Addr().Unmap(); addr != a.config.PublicIP || within(a.config.Allow, addr) {
+	addr := target.Addr().Unmap()
+	if !a.machine[addr] || within(a.config.Allow, addr) {
 		return true
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	return a.ports[target.Port()]
+	return a.ports[netip.AddrPortFrom(addr, target.Port())]
 }
 
 func (a *allocator) hasRoom(owner string) bool {
@@ -93,35 +108,49 @@ func (a *allocator) hasRoomLocked(owner string) bool {
 func (a *allocator) Validate() error { return nil }
 
 func (a *allocator) AllocatePacketConn(request turn.AllocateListenerConfig) (net.PacketConn, net.Addr, error) {
-	if request.RequestedPort != 0 || (request.Network == "udp4") != a.config.PublicIP.Is4() {
+	publics := a.config.publicIPs()
+	family := slices.IndexFunc(publics, func(ip netip.Addr) bool { return ip.Is4() == (request.Network == "udp4") })
+	if request.RequestedPort != 0 || family < 0 {
 		return nil, nil, errUDPOnly
 	}
+	public := publics[family]
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if !a.hasRoomLocked(request.UserID) {
 		return nil, nil, errQuota
 	}
-	conn, err := a.listen(request.Network)
+	conn, err := a.listen(request.Network, a.source(public))
 	if err != nil {
 		return nil, nil, err
 	}
-	port := conn.LocalAddr().(*net.UDPAddr).AddrPort().Port()
+	port := netip.AddrPortFrom(public, conn.LocalAddr().(*net.UDPAddr).AddrPort().Port())
 	a.ports[port] = true
 	a.owners[request.UserID]++
 	return &allocation{
-		PacketConn: steady{conn},
+		PacketConn: udp.Steady{PacketConn: conn},
 		allocator:  a,
 		budget:     rate.NewLimiter(rate.Limit(a.config.Bandwidth), max(a.config.Bandwidth, 1500)),
 		release:    sync.OnceFunc(func() { a.release(port, request.UserID) }),
-	}, net.UDPAddrFromAddrPort(netip.AddrPortFrom(a.config.PublicIP, port)), nil
+	}, net.UDPAddrFromAddrPort(port), nil
+}
+
+// source returns the address that an allocation must send from in order to arrive from public, or
+// nil to leave that to the kernel and a NAT. It looks each time, since a floating address comes and goes.
+func (a *allocator) source(public netip.Addr) net.IP {
+	if !a.bound.IsUnspecified() {
+		return a.bound.AsSlice()
+	}
+	trial, err := net.ListenUDP("udp", &net.UDPAddr{IP: public.AsSlice()})
+	if err != nil {
+		return nil
+	}
+	_ = trial.Close()
+	return public.AsSlice()
 }
 
 // listen takes the first free port from a random place in the range.
-func (a *allocator) listen(network string) (conn net.PacketConn, err error) {
-	local := net.UDPAddr{}
-	if !a.bound.IsUnspecified() {
-		local.IP = a.bound.AsSlice()
-	}
+func (a *allocator) listen(network string, source net.IP) (conn net.PacketConn, err error) {
+	local := net.UDPAddr{IP: source}
 	count := int(a.config.MaxPort-a.config.MinPort) + 1
 	for i, first := 0, rand.N(count); i < count; i++ {
 		local.Port = int(a.config.MinPort) + (first+i)%count
@@ -132,7 +161,7 @@ func (a *allocator) listen(network string) (conn net.PacketConn, err error) {
 	return nil, err
 }
 
-func (a *allocator) release(port uint16, owner string) {
+func (a *allocator) release(port netip.AddrPort, owner string) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	delete(a.ports, port)
@@ -191,16 +220,4 @@ func (c *allocation) ReadFrom(buf []byte) (int, net.Addr, error) {
 func (c *allocation) Close() error {
 	c.release()
 	return c.PacketConn.Close()
-}
-
-// steady reads on after an error, on which pion would end the relay or the allocation for good.
-// Windows reports one for each datagram that is larger than the buffer.
-type steady struct{ net.PacketConn }
-
-func (c steady) ReadFrom(buf []byte) (int, net.Addr, error) {
-	for {
-		if n, from, err := c.PacketConn.ReadFrom(buf); err == nil || errors.Is(err, net.ErrClosed) {
-			return n, from, err
-		}
-	}
 }

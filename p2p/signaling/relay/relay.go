@@ -8,31 +8,37 @@
 package relay
 
 import (
+	"cmp"
 	"crypto/rand"
 	"encoding/hex"
 	"fmt"
 	"io"
 	"net"
 	"net/netip"
+	"net/url"
+	"strconv"
 	"time"
 
 	"github.com/pion/logging"
 	"github.com/pion/turn/v5"
 
 	"github.com/framelock-go/framelock/p2p/internal/address"
+	"github.com/framelock-go/framelock/p2p/internal/udp"
 	"github.com/framelock-go/framelock/p2p/signaling"
 )
 
 // credentialLife must outlast a match: a client renews its allocation with the credentials that made it.
 const credentialLife = 24 * time.Hour
 
-// Server answers STUN and TURN on one port, over both UDP and TCP.
+// Server answers STUN and TURN on one port, over UDP, TCP and TLS, and over IPv4 and IPv6.
 type Server struct {
 	turn      *turn.Server
 	allocator *allocator
 	listener  *splitter
 	secret    string
-	public    netip.AddrPort
+	config    Config
+	port      uint16
+	shared    bool // with the signaling server
 }
 
 // Stats are the figures of one relay.
@@ -45,53 +51,56 @@ type Stats struct {
 
 // Listen starts a relay on an address such as "127.0.0.1:3478" or ":3478".
 func Listen(addr string, config Config) (*Server, error) {
-	server, others, err := Share(addr, config)
-	if err == nil {
-		_ = others.Close()
+	s, err := open(addr, config)
+	if err != nil {
+		return nil, err
 	}
-	return server, err
+	_ = s.listener.others.Close()
+	return s, nil
 }
 
 // Share is [Listen] for a relay that shares its port with a web server: the listener that it
 // returns has the TCP connections that do not speak STUN. Closing the relay closes it too.
 func Share(addr string, config Config) (*Server, net.Listener, error) {
-	tcp, udp, err := listenBoth(addr)
+	s, err := open(addr, config)
 	if err != nil {
-		return nil, nil, fmt.Errorf("relay: %w", err)
+		return nil, nil, err
 	}
-	s, err := start(tcp, udp, config)
-	if err != nil {
-		_, _ = tcp.Close(), udp.Close()
-		return nil, nil, fmt.Errorf("relay: %w", err)
-	}
+	s.shared = true
 	return s, s.listener.others, nil
 }
 
-// listenBoth opens one port for TCP and UDP. For port 0 it takes a few tries to find one free for both.
-func listenBoth(addr string) (tcp net.Listener, udp net.PacketConn, err error) {
-	for range 10 {
-		if tcp, err = net.Listen("tcp", addr); err != nil {
-			return nil, nil, err
-		}
-		if udp, err = net.ListenPacket("udp", tcp.Addr().String()); err == nil {
-			return tcp, udp, nil
-		}
-		_ = tcp.Close()
+func open(addr string, config Config) (*Server, error) {
+	port, err := openSockets(addr)
+	if err != nil {
+		return nil, fmt.Errorf("relay: %w", err)
 	}
-	return nil, nil, err
+	s, err := start(port, config)
+	if err != nil {
+		port.close()
+		return nil, fmt.Errorf("relay: %w", err)
+	}
+	return s, nil
 }
 
-func start(tcp net.Listener, udp net.PacketConn, config Config) (*Server, error) {
-	bound := tcp.Addr().(*net.TCPAddr).AddrPort()
+func start(port sockets, config Config) (*Server, error) {
+	bound := port.tcp.Addr().(*net.TCPAddr).AddrPort()
 	config, err := config.withDefaults(bound.Addr().Unmap())
 	if err != nil {
 		return nil, err
 	}
 	s := &Server{
 		allocator: newAllocator(config, bound.Addr().Unmap()),
-		listener:  newSplitter(tcp, config),
+		listener:  newSplitter(port.tcp, config),
 		secret:    rand.Text(),
-		public:    netip.AddrPortFrom(config.PublicIP, bound.Port()),
+		config:    config,
+		port:      bound.Port(),
+	}
+	var packetConns []turn.PacketConnConfig
+	for _, conn := range port.udp {
+		packetConns = append(packetConns, turn.PacketConnConfig{
+			PacketConn: udp.Steady{PacketConn: conn}, RelayAddressGenerator: s.allocator, PermissionHandler: s.allocator.permit,
+		})
 	}
 	quiet := &logging.DefaultLoggerFactory{DefaultLogLevel: logging.LogLevelDisabled, Writer: io.Discard}
 	s.turn, err = turn.NewServer(turn.ServerConfig{
@@ -100,9 +109,9 @@ func start(tcp net.Listener, udp net.PacketConn, config Config) (*Server, error)
 		AuthHandler:   turn.LongTermTURNRESTAuthHandler(s.secret, quiet.NewLogger("turn")),
 		QuotaHandler:  func(owner, _ string, _ net.Addr) bool { return s.allocator.hasRoom(owner) },
 		EventHandler:  s.allocator.events(),
-		PacketConnConfigs: []turn.PacketConnConfig{
-			{PacketConn: steady{udp}, RelayAddressGenerator: s.allocator, PermissionHandler: s.allocator.permit},
-		},
+		// A client that names no family gets IPv4 even over IPv6, which joins it to peers on IPv4.
+		StrictAddressFamily: config.PublicIP.Is4(),
+		PacketConnConfigs:   packetConns,
 		ListenerConfigs: []turn.ListenerConfig{
 			{Listener: s.listener.stun, RelayAddressGenerator: s.allocator, PermissionHandler: s.allocator.permit},
 		},
@@ -114,21 +123,55 @@ func start(tcp net.Listener, udp net.PacketConn, config Config) (*Server, error)
 	return s, nil
 }
 
-// Addr returns the address that clients are told.
-func (s *Server) Addr() netip.AddrPort { return s.public }
+// Addr returns the address that clients are told: of two, the IPv4 one.
+func (s *Server) Addr() netip.AddrPort { return s.Addrs()[0] }
+
+// Addrs returns the address that clients are told, or one for each family.
+func (s *Server) Addrs() (addrs []netip.AddrPort) {
+	for _, ip := range s.config.publicIPs() {
+		addrs = append(addrs, netip.AddrPortFrom(ip, s.port))
+	}
+	return addrs
+}
 
 // ICEServers returns this relay with fresh credentials, for signaling.Config.ICEServers.
 func (s *Server) ICEServers(request signaling.Request) []signaling.ICEServer {
-	servers := []signaling.ICEServer{{URLs: []string{fmt.Sprintf("stun:%v", s.public)}}}
+	var stun signaling.ICEServer
+	for _, addr := range s.Addrs() {
+		stun.URLs = append(stun.URLs, fmt.Sprintf("stun:%v", addr))
+	}
+	servers := []signaling.ICEServer{stun}
 	owner := hex.EncodeToString(address.Owner(request.Addr).Addr().AsSlice()) // a user name cannot hold a colon
 	username, password, err := turn.GenerateLongTermTURNRESTCredentials(s.secret, owner, credentialLife)
 	if err != nil {
 		return servers
 	}
-	return append(servers, signaling.ICEServer{
-		URLs:     []string{fmt.Sprintf("turn:%v?transport=udp", s.public), fmt.Sprintf("turn:%v?transport=tcp", s.public)},
-		Username: username, Credential: password,
-	})
+	return append(servers, signaling.ICEServer{URLs: s.turnURLs(request), Username: username, Credential: password})
+}
+
+// turnURLs names IPv6 only to a client that came over it, since a browser takes an allocation for each URL.
+func (s *Server) turnURLs(request signaling.Request) []string {
+	urls := []string{fmt.Sprintf("turn:%v?transport=udp", s.Addr())}
+	nearest := s.Addr()
+	if request.Addr.Is6() && s.config.PublicIPv6.IsValid() {
+		nearest = netip.AddrPortFrom(s.config.PublicIPv6, s.port)
+		urls = append(urls, fmt.Sprintf("turn:%v?transport=udp", nearest))
+	}
+	urls = append(urls, fmt.Sprintf("turn:%v?transport=tcp", nearest))
+	if s.config.TLS != nil && request.Host != "" {
+		urls = append(urls, "turns:"+s.tlsAddress(request.Host)+"?transport=tcp")
+	}
+	return urls
+}
+
+// tlsAddress returns where a client that dialled a host for signaling finds TURN over TLS. A shared
+// port is known to be reachable as the client dialled it, even through a forwarding from 443.
+func (s *Server) tlsAddress(dialled string) string {
+	u := url.URL{Host: dialled}
+	if s.shared && s.config.TLSHost == "" {
+		return net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), "443"))
+	}
+	return net.JoinHostPort(cmp.Or(s.config.TLSHost, u.Hostname()), strconv.Itoa(int(s.port)))
 }
 
 // Stats returns the relay's figures at this moment.

@@ -1,6 +1,7 @@
 package relay
 
 import (
+	"crypto/tls"
 	"errors"
 	"io"
 	"net"
@@ -18,7 +19,8 @@ const (
 )
 
 // splitter sorts TCP connections by their first byte, which for STUN is 0 or 1, and never so for
-// HTTP or TLS. It also bounds the relay's connections, which pion does not.
+// HTTP or TLS. With a certificate it sorts what comes inside TLS in the same way. It also bounds
+// the relay's connections, which pion does not.
 type splitter struct {
 	tcp          net.Listener
 	config       Config
@@ -90,13 +92,11 @@ func (s *splitter) forget(conn net.Conn) {
 }
 
 func (s *splitter) sort(conn net.Conn) {
-	first := make([]byte, 1)
-	_ = conn.SetReadDeadline(time.Now().Add(firstByteWait))
-	_, err := io.ReadFull(conn, first)
-	_ = conn.SetReadDeadline(time.Time{})
-	whole := &peeked{Conn: conn, first: first}
+	_ = conn.SetDeadline(time.Now().Add(firstByteWait))
+	whole, isSTUN, err := s.identify(conn)
+	_ = conn.SetDeadline(time.Time{})
 	switch {
-	case err == nil && first[0] > 1:
+	case err == nil && !isSTUN:
 		s.forget(conn)
 		s.others.put(whole)
 	case err == nil && s.claim(conn):
@@ -105,6 +105,34 @@ func (s *splitter) sort(conn net.Conn) {
 		s.forget(conn)
 		_ = conn.Close()
 	}
+}
+
+// identify returns the connection to read from the start, decrypted if need be, and what it speaks.
+func (s *splitter) identify(conn net.Conn) (whole net.Conn, isSTUN bool, err error) {
+	const lastSTUNByte, tlsHandshakeByte = 1, 22
+	whole, first, err := peek(conn)
+	if err != nil || first <= lastSTUNByte || s.config.TLS == nil {
+		return whole, first <= lastSTUNByte, err
+	}
+	secure := tls.Server(whole, s.config.TLS)
+	if first != tlsHandshakeByte {
+		return secure, false, nil // an http.Server tells the client that it must use https
+	}
+	if err := secure.Handshake(); err != nil {
+		return nil, false, err
+	}
+	protocol := secure.ConnectionState().NegotiatedProtocol
+	if protocol != "" && protocol != "stun.turn" {
+		return secure, false, nil // such as HTTP/2, for which an http.Server needs the tls.Conn itself
+	}
+	whole, first, err = peek(secure)
+	return whole, first <= lastSTUNByte, err
+}
+
+func peek(conn net.Conn) (whole net.Conn, first byte, err error) {
+	buf := make([]byte, 1)
+	_, err = io.ReadFull(conn, buf)
+	return &peeked{Conn: conn, first: buf}, buf[0], err
 }
 
 func (s *splitter) close() {
