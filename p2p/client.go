@@ -107,7 +107,8 @@ func (c *client) dial(ctx context.Context) (*serverConn, error) {
 
 func (c *client) greeting(resume *protocol.Resume) protocol.Hello {
 	hello := c.hello
-	hello.Profile = c.ownState().Profile
+	state := c.ownState()
+	hello.Profile, hello.Listing = state.Profile, state.Listing
 	hello.Resume = resume != nil
 	if hello.Resume && hello.NewCode {
 		hello.Code, hello.NewCode = resume.Room.Code, false

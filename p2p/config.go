@@ -21,6 +21,8 @@ import (
 	"github.com/framelock-go/framelock/p2p/internal/protocol"
 )
 
+const defaultConnectTimeout = 15 * time.Second
+
 // Config says which room to enter, and as what. It needs a URL, a Size, and exactly one of Room,
 // NewCode, Code and Quick.
 type Config struct {
@@ -52,6 +54,9 @@ type Config struct {
 
 	Ticket  string  // for a server that decides who may enter: see signaling.Config.Admit
 	Profile Profile // what the lobby shows of this peer, until [Room.Share] changes it
+
+	// Public, with Room or NewCode, shows the room to [List] for as long as this peer is in it.
+	Public Listing
 
 	// ICEServers, if not nil, take the place of the STUN and TURN servers that the signaling
 	// server names.
@@ -107,16 +112,15 @@ func (r Role) String() string {
 
 // prepare checks the config, fills in its defaults, and returns what to tell the server.
 func (c *Config) prepare() (protocol.Hello, error) {
-	server, err := url.Parse(c.URL)
-	if err != nil || server.Hostname() == "" || webSocketSchemes[server.Scheme] == "" {
-		return protocol.Hello{}, fmt.Errorf("the URL %q is not a ws, wss, http or https one, such as ws://localhost:7350", c.URL)
+	server, err := parseServerURL(c.URL)
+	if err != nil {
+		return protocol.Hello{}, err
 	}
-	server.Scheme, server.Fragment = webSocketSchemes[server.Scheme], ""
 	c.URL = server.String()
 	if c.ConnectTimeout < 0 {
 		return protocol.Hello{}, fmt.Errorf("the ConnectTimeout is %v; leave it 0 for the default", c.ConnectTimeout)
 	}
-	c.ConnectTimeout = cmp.Or(c.ConnectTimeout, 15*time.Second)
+	c.ConnectTimeout = cmp.Or(c.ConnectTimeout, defaultConnectTimeout)
 	if c.Logger == nil {
 		c.Logger = slog.New(slog.DiscardHandler)
 	}
@@ -135,6 +139,7 @@ func (c *Config) prepare() (protocol.Hello, error) {
 		Session:  rand.Text(),
 		Ticket:   c.Ticket,
 		Profile:  protocol.Profile(c.Profile),
+		Listing:  protocol.Listing(c.Public),
 		Traits:   c.traits(server.Hostname()),
 		Revision: protocol.Revision,
 	}
@@ -161,6 +166,16 @@ func (c *Config) traits(serverHost string) protocol.Traits {
 }
 
 var webSocketSchemes = map[string]string{"ws": "ws", "wss": "wss", "http": "ws", "https": "wss"}
+
+// parseServerURL returns the URL of the server's WebSocket.
+func parseServerURL(raw string) (*url.URL, error) {
+	server, err := url.Parse(raw)
+	if err != nil || server.Hostname() == "" || webSocketSchemes[server.Scheme] == "" {
+		return nil, fmt.Errorf("the URL %q is not a ws, wss, http or https one, such as ws://localhost:7350", raw)
+	}
+	server.Scheme, server.Fragment = webSocketSchemes[server.Scheme], ""
+	return server, nil
+}
 
 func checkICEServers(servers []ICEServer) error {
 	for _, server := range servers {

@@ -99,12 +99,16 @@ func (r *Room) Share(profile Profile) error {
 	if err := protocol.Profile(profile).Check(); err != nil {
 		return fmt.Errorf("p2p: %w", err)
 	}
+	return r.share(func(s *protocol.State) { s.Profile = protocol.Profile(profile) })
+}
+
+func (r *Room) share(change func(*protocol.State)) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.err != nil {
 		return fmt.Errorf("p2p: %w", r.err)
 	}
-	r.client.changeState(func(s *protocol.State) { s.Profile = protocol.Profile(profile) })
+	r.client.changeState(change)
 	notify(r.changed)
 	return nil
 }

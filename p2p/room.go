@@ -44,7 +44,7 @@ func newRoom(config Config, hello protocol.Hello, port *udpPort) *Room {
 	r.ctx, r.cancel = context.WithCancel(context.Background())
 	r.client = &client{
 		config: config, hello: hello, listener: r, ctx: r.ctx, running: &r.running,
-		state: protocol.State{Profile: hello.Profile},
+		state: protocol.State{Profile: hello.Profile, Listing: hello.Listing},
 	}
 	r.links = newLinkSet(&linkContext{
 		config: config, traits: hello.Traits, client: r.client, port: port, inbox: r.inbox, ctx: r.ctx, running: &r.running,

@@ -30,6 +30,9 @@ func (r *Room) resume() *protocol.Resume {
 func (r *Room) onWelcome(w *protocol.Welcome) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	if r.view.ID == "" && r.config.Public.Game != "" && w.Revision == 0 {
+		return errNoLists
+	}
 	if w.Room.ID == r.view.ID && w.Self == r.self {
 		if w.Room.Lineup.Round == 0 {
 			w.Room.Lineup = r.view.Lineup // a rebuilt room has none

@@ -29,7 +29,7 @@ type serveCommand struct {
 	Origins       []string   `env:"FRAMELOCK_ORIGINS" placeholder:"HOST" help:"The hosts of the pages that may connect, such as *.example.com."`
 	Proxies       []network  `env:"FRAMELOCK_PROXIES" placeholder:"CIDR" help:"The proxies whose X-Forwarded-For is believed."`
 	TicketSecret  string     `env:"FRAMELOCK_TICKET_SECRET" placeholder:"SECRET" help:"Admit only clients with a ticket that is signed with this."`
-	Redis         string     `env:"FRAMELOCK_REDIS" placeholder:"URL" help:"Share rooms with other instances through this Redis."`
+	Redis         string     `env:"FRAMELOCK_REDIS" placeholder:"URL" help:"Share rooms with other instances through this Redis: redis://, redis+sentinel:// or redis+cluster://, or rediss for TLS."`
 	MetricsListen string     `env:"FRAMELOCK_METRICS_LISTEN" placeholder:"ADDR" help:"Serve /metrics here alone, out of the clients' sight."`
 	LogLevel      slog.Level `default:"info" env:"FRAMELOCK_LOG_LEVEL" help:"debug, info, warn or error."`
 	LogJSON       bool       `name:"log-json" env:"FRAMELOCK_LOG_JSON" help:"Log JSON in place of text."`
@@ -50,6 +50,8 @@ type serveCommand struct {
 	MaxMessageBytes          int           `group:"Limits" default:"98304" env:"FRAMELOCK_MAX_MESSAGE_BYTES" help:"The size of a client's message."`
 	MaxMessageRate           int           `group:"Limits" default:"200" env:"FRAMELOCK_MAX_MESSAGE_RATE" help:"Messages a second from one client."`
 	MaxIdle                  time.Duration `group:"Limits" default:"90s" env:"FRAMELOCK_MAX_IDLE" help:"How long a client may say nothing."`
+	MaxPublicRooms           int           `group:"Limits" default:"1000" env:"FRAMELOCK_MAX_PUBLIC_ROOMS" help:"Rooms in one game's list."`
+	MaxPublicRoomsPerAddress int           `group:"Limits" default:"32" env:"FRAMELOCK_MAX_PUBLIC_ROOMS_PER_ADDRESS" help:"Rooms in one game's list from one address."`
 	MaxAllocations           int           `group:"Limits" default:"8000" env:"FRAMELOCK_MAX_ALLOCATIONS" help:"Relay allocations at once."`
 	MaxAllocationsPerAddress int           `group:"Limits" default:"600" env:"FRAMELOCK_MAX_ALLOCATIONS_PER_ADDRESS" help:"Relay allocations at once for one address."`
 	MaxBandwidth             int           `group:"Limits" default:"2097152" env:"FRAMELOCK_MAX_BANDWIDTH" help:"Bytes a second through one allocation."`
@@ -142,6 +144,7 @@ func (c *serveCommand) signalingConfig(log *slog.Logger) (signaling.Config, erro
 		Connections: c.MaxConnections, ConnectionsPerAddress: c.MaxConnectionsPerAddress, ConnectRate: c.MaxConnectRate,
 		Rooms: c.MaxRooms, Watchers: c.MaxWatchers,
 		MessageBytes: c.MaxMessageBytes, MessageRate: c.MaxMessageRate, Idle: c.MaxIdle,
+		PublicRooms: c.MaxPublicRooms, PublicRoomsPerAddress: c.MaxPublicRoomsPerAddress,
 	}}
 	if c.TicketSecret != "" {
 		tickets, err := signaling.NewTickets(c.TicketSecret)

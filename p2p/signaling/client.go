@@ -1,6 +1,7 @@
 package signaling
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -12,6 +13,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/framelock-go/framelock/match"
+	"github.com/framelock-go/framelock/p2p/internal/address"
 	"github.com/framelock-go/framelock/p2p/internal/protocol"
 )
 
@@ -48,6 +50,14 @@ type client struct {
 
 // serve runs a client from its hello to its end, and returns why it was refused, if it was.
 func (c *client) serve(in *instance, hello protocol.Hello) error {
+	if admit := c.server.config.Admit; admit != nil {
+		if err := admit(c.ctx, c.request); err != nil {
+			return protocol.Refuse(protocol.Denied, "the server denied entry: %v", err)
+		}
+	}
+	if hello.List != nil {
+		return c.servePage(in, *hello.List)
+	}
 	r, err := c.enter(in, hello)
 	if err != nil {
 		return err
@@ -59,18 +69,37 @@ func (c *client) serve(in *instance, hello protocol.Hello) error {
 	goodbye, err := c.converse(r)
 
 	// An instance that has ended still takes its members out if it can, so that nobody waits for them.
-	in.check(in.inTurn(c.server.parting, func(ctx context.Context) error { return r.leave(ctx, c, goodbye) }))
+	in.check(in.inTurn(c.server.parting, func(ctx context.Context) error {
+		return cmp.Or(r.leave(ctx, c, goodbye), in.unlist(ctx, c, r))
+	}))
 	in.log.Debug("left", "room", r.key, "peer", c.peer, "goodbye", goodbye)
 	return err
 }
 
+// servePage answers a client that only asks for public rooms, and waits for it to hang up.
+func (c *client) servePage(in *instance, request protocol.ListRequest) error {
+	var page protocol.Page
+	err := in.inTurn(in.ctx, func(ctx context.Context) (err error) {
+		page, err = in.directory.page(ctx, request)
+		return err
+	})
+	if err != nil {
+		in.check(err)
+		return errUnavailable
+	}
+	c.send(protocol.Message{Page: &page})
+	ctx, cancel := context.WithTimeout(c.ctx, writeTimeout)
+	defer cancel()
+	_, _, _ = c.socket.Reader(ctx) // whatever comes next ends the connection
+	return nil
+}
+
+func (c *client) listEntry(room string) listEntry {
+	return listEntry{Room: room, Owner: address.Owner(c.request.Addr).String()}
+}
+
 func (c *client) enter(in *instance, hello protocol.Hello) (*room, error) {
 	e := entry{hello: hello, at: c.place, watchers: in.limits.Watchers}
-	if admit := c.server.config.Admit; admit != nil {
-		if err := admit(c.ctx, c.request); err != nil {
-			return nil, protocol.Refuse(protocol.Denied, "the server denied entry: %v", err)
-		}
-	}
 	if hello.Resume {
 		message, err := c.read()
 		if err != nil {
@@ -128,7 +157,7 @@ func (c *client) handle(r *room, message protocol.Message) error {
 			return nil
 		})
 	case message.State != nil:
-		if err := message.State.Profile.Check(); err != nil {
+		if err := cmp.Or(message.State.Profile.Check(), message.State.Listing.Check()); err != nil {
 			return protocol.Refuse(protocol.BadRequest, "%v", err)
 		}
 		in.check(in.inTurn(in.ctx, func(ctx context.Context) error { return r.setState(ctx, c, *message.State) }))
@@ -223,7 +252,8 @@ func (c *client) refuse(refusal *protocol.Refusal) {
 }
 
 func (c *client) queue(data []byte) {
-	if c.backlogBytes += len(data); c.backlogBytes > maxBacklog {
+	c.backlogBytes += len(data)
+	if c.backlogBytes > maxBacklog {
 		c.hangUp()
 		return
 	}

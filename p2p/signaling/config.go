@@ -47,6 +47,9 @@ type Request struct {
 	// one that reconnects to that room names its Code.
 	Room, Code, Quick string
 
+	Public string // the game in whose list the client shows its room, if any
+	List   string // if set, the client enters no room, and asks for this game's public ones
+
 	Watcher, Hub bool
 	Ticket       string     // p2p.Config.Ticket
 	Addr         netip.Addr // the client's, behind any trusted proxy
@@ -67,6 +70,10 @@ type Limits struct {
 	MessageBytes          int           // of one message from a client
 	MessageRate           int           // messages a second from one client, after a burst of ten times as many
 	Idle                  time.Duration // how long a client may say nothing; it pings every 15 s
+
+	// These hold for one game, over all the instances.
+	PublicRooms           int
+	PublicRoomsPerAddress int
 }
 
 // DefaultLimits returns limits that a hub of 256 peers, or a LAN party behind one address, stays under.
@@ -80,12 +87,14 @@ func DefaultLimits() Limits {
 		MessageBytes:          96 << 10,
 		MessageRate:           200,
 		Idle:                  90 * time.Second, // a hidden tab's timers may fire only once a minute
+		PublicRooms:           1000,
+		PublicRoomsPerAddress: 32,
 	}
 }
 
 func (c Config) withDefaults() (Config, error) {
 	l, d := c.Limits, DefaultLimits()
-	if min(l.Connections, l.ConnectionsPerAddress, l.ConnectRate, l.Rooms, l.Watchers, l.MessageBytes, l.MessageRate) < 0 || l.Idle < 0 {
+	if min(l.Connections, l.ConnectionsPerAddress, l.ConnectRate, l.Rooms, l.Watchers, l.MessageBytes, l.MessageRate, l.PublicRooms, l.PublicRoomsPerAddress) < 0 || l.Idle < 0 {
 		return c, fmt.Errorf("signaling: a limit is negative in %+v; leave it 0 for the default", l)
 	}
 	for _, pattern := range c.Origins {
@@ -102,6 +111,8 @@ func (c Config) withDefaults() (Config, error) {
 		MessageBytes:          cmp.Or(l.MessageBytes, d.MessageBytes),
 		MessageRate:           cmp.Or(l.MessageRate, d.MessageRate),
 		Idle:                  cmp.Or(l.Idle, d.Idle),
+		PublicRooms:           cmp.Or(l.PublicRooms, d.PublicRooms),
+		PublicRoomsPerAddress: cmp.Or(l.PublicRoomsPerAddress, d.PublicRoomsPerAddress),
 	}
 	if c.Store == nil {
 		c.Store = newMemoryStore()

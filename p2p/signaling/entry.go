@@ -61,7 +61,7 @@ func (e entry) enter(r *record, now time.Time) (match.Peer, error) {
 		return 0, err
 	}
 	r.Star = r.Star || e.hello.Star || e.hello.Role.IsHub()
-	r.seat(e.member(peer), e.at)
+	r.seat(e.member(peer), e.at, e.hello.Listing)
 	return peer, nil
 }
 
@@ -116,16 +116,14 @@ func (e entry) number(r *record) (match.Peer, error) {
 	if old := e.find(&r.Room); old != nil {
 		return old.Peer, e.mayReplace(r, *old)
 	}
-	isWatcher := func(m protocol.Member) bool { return m.Role == protocol.Watcher }
-	isLate := func(m protocol.Member) bool { return m.Role.Plays() && !r.First(m) }
 	switch {
 	case role.IsHub() && r.Hub() != nil:
 		return 0, protocol.Refuse(protocol.Full, "%s has a hub already", e.title())
-	case role == protocol.Watcher && r.Count(isWatcher) >= e.watchers:
+	case role == protocol.Watcher && r.watchers() >= e.watchers:
 		return 0, protocol.Refuse(protocol.Full, "%s has %d watchers, which is the server's limit", e.title(), e.watchers)
-	case role.Plays() && !r.Started && r.Count(r.First) < r.Size:
+	case role.Plays() && r.hasFirstSeat():
 		return e.freeSeat(r), nil
-	case role == protocol.Hub || (role == protocol.Player && r.Size+r.Count(isLate) >= r.Capacity):
+	case role == protocol.Hub || (role == protocol.Player && !r.hasLateSeat()):
 		remedy := "use another room"
 		if e.hello.Traits.Token {
 			remedy = "this Token holds none of them"
@@ -184,7 +182,7 @@ func (e entry) reenter(r *record, now time.Time) (match.Peer, error) {
 		return 0, err
 	}
 	r.Round = max(r.Round, known.Round)
-	r.seat(e.member(self), e.at)
+	r.seat(e.member(self), e.at, e.hello.Listing)
 	return self, nil
 }
 

@@ -24,14 +24,15 @@ const (
 // ends with all its clients, which then reconnect to the next one and rebuild their rooms. To the
 // other instances that is the same as a crash, so there is one way to recover and not two.
 type instance struct {
-	id       string
-	store    Store
-	limits   Limits
-	log      *slog.Logger
-	ctx      context.Context
-	end      context.CancelFunc
-	messages <-chan []byte
-	turns    chan struct{}
+	id        string
+	store     Store
+	directory *directory
+	limits    Limits
+	log       *slog.Logger
+	ctx       context.Context
+	end       context.CancelFunc
+	messages  <-chan []byte
+	turns     chan struct{}
 
 	mu    sync.Mutex
 	rooms map[string]*room
@@ -45,9 +46,11 @@ type envelope struct {
 }
 
 func newInstance(ctx context.Context, config Config) (*instance, error) {
-	in := &instance{id: rand.Text(), store: config.Store, limits: config.Limits, log: config.Logger, rooms: map[string]*room{}}
+	in := &instance{id: rand.Text(), limits: config.Limits, log: config.Logger, rooms: map[string]*room{}}
 	in.turns = make(chan struct{}, storeTurns)
 	in.ctx, in.end = context.WithCancel(ctx)
+	in.store = retryingStore{config.Store, in.ctx}
+	in.directory = &directory{store: in.store, limits: in.limits}
 	var err error
 	if in.messages, err = in.store.Listen(in.ctx, in.id); err != nil {
 		in.end()
@@ -75,8 +78,15 @@ func (in *instance) sweep() {
 		in.mu.Lock()
 		keys := slices.Collect(maps.Keys(in.rooms))
 		in.mu.Unlock()
+		listed := map[string][]listEntry{}
 		for _, key := range keys {
-			in.inRoom(key, func(ctx context.Context, r *room) error { return r.sweep(ctx) })
+			in.inRoom(key, func(ctx context.Context, r *room) error {
+				r.addListed(listed)
+				return r.sweep(ctx)
+			})
+		}
+		for game, entries := range listed {
+			in.check(in.inTurn(in.ctx, func(ctx context.Context) error { return in.directory.renew(ctx, game, entries...) }))
 		}
 	}
 }
@@ -108,7 +118,8 @@ func (in *instance) inTurn(ctx context.Context, work func(context.Context) error
 	return work(ctx)
 }
 
-// check ends the instance if the store failed, since its rooms may no longer be what it thinks.
+// check ends the instance if the store failed however often it was tried, since its rooms may no
+// longer be what it thinks.
 func (in *instance) check(err error) {
 	if err != nil && in.ctx.Err() == nil {
 		in.log.Error("the store failed", "error", err)
@@ -128,11 +139,35 @@ func (in *instance) enter(ctx context.Context, c *client, e entry) (*room, error
 	if err != nil {
 		return nil, err
 	}
-	if err := r.enter(ctx, c, e); err != nil {
+	err = in.list(ctx, c, e)
+	if err == nil {
+		err = r.enter(ctx, c, e)
+	}
+	if err != nil {
+		in.check(in.unlist(ctx, c, r))
 		in.release(r)
 		return nil, err
 	}
 	return r, nil
+}
+
+// list puts a client's room in its game's list, if it asks for that. A full list refuses a new
+// client, but not one that is back: its match matters more than its listing.
+func (in *instance) list(ctx context.Context, c *client, e entry) error {
+	switch {
+	case c.request.Public == "":
+		return nil
+	case e.resume != nil:
+		return in.directory.renew(ctx, c.request.Public, c.listEntry(e.key()))
+	}
+	return in.directory.add(ctx, c.request.Public, c.listEntry(e.key()))
+}
+
+func (in *instance) unlist(ctx context.Context, c *client, r *room) error {
+	if c.request.Public == "" {
+		return nil
+	}
+	return in.directory.withdraw(ctx, c.request.Public, r.key)
 }
 
 func (in *instance) acquire(key string) (*room, error) {
@@ -153,7 +188,8 @@ func (in *instance) acquire(key string) (*room, error) {
 func (in *instance) release(r *room) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	if r.users--; r.users == 0 {
+	r.users--
+	if r.users == 0 {
 		delete(in.rooms, r.key)
 	}
 }

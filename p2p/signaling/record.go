@@ -22,6 +22,8 @@ type record struct {
 	Places map[match.Peer]place     `json:"places,omitempty"` // of the members who are online
 	Away   map[match.Peer]time.Time `json:"away,omitempty"`   // since when
 	Queue  string                   `json:"queue,omitempty"`  // the quick match that fills this room
+
+	Listings map[match.Peer]protocol.Listing `json:"listings,omitempty"` // of members who are online
 }
 
 // place is where a member's connection ends.
@@ -33,13 +35,47 @@ type place struct {
 func (r *record) exists() bool { return r.ID != "" }
 
 // seat puts a member online at a place, in place of any older connection.
-func (r *record) seat(m protocol.Member, at place) {
+func (r *record) seat(m protocol.Member, at place, listing protocol.Listing) {
 	if r.Places == nil {
 		r.Places = map[match.Peer]place{}
 	}
 	r.Put(m)
 	r.Places[m.Peer] = at
 	delete(r.Away, m.Peer)
+	delete(r.Listings, m.Peer)
+	if listing.Game != "" {
+		if r.Listings == nil {
+			r.Listings = map[match.Peer]protocol.Listing{}
+		}
+		r.Listings[m.Peer] = listing
+	}
+}
+
+// public returns the room as a game's list shows it, in the words of the first member who lists it there.
+func (r *record) public(game string) (room protocol.PublicRoom, shown bool) {
+	lister := r.Find(func(m protocol.Member) bool { return r.Listings[m.Peer].Game == game })
+	if lister == nil {
+		return room, false
+	}
+	return protocol.PublicRoom{
+		Room: r.Name, Code: r.Code, Listing: r.Listings[lister.Peer], Size: r.Size, Capacity: r.Capacity,
+		Players:  r.Count(func(m protocol.Member) bool { return m.Role.Plays() && m.Presence != protocol.Left }),
+		Watchers: r.watchers(),
+		Started:  r.Started,
+		Full:     !r.hasFirstSeat() && !r.hasLateSeat(),
+	}, true
+}
+
+func (r *record) watchers() int {
+	return r.Count(func(m protocol.Member) bool { return m.Role == protocol.Watcher })
+}
+
+// hasFirstSeat reports whether one of the first Size numbers is free.
+func (r *record) hasFirstSeat() bool { return !r.Started && r.Count(r.First) < r.Size }
+
+func (r *record) hasLateSeat() bool {
+	late := r.Count(func(m protocol.Member) bool { return m.Role.Plays() && !r.First(m) })
+	return r.Size+late < r.Capacity
 }
 
 // disconnect notes that a member's connection has ended, with a goodbye or without.
@@ -49,6 +85,7 @@ func (r *record) disconnect(peer match.Peer, goodbye bool, now time.Time) {
 		return
 	}
 	delete(r.Places, peer)
+	delete(r.Listings, peer)
 	switch {
 	case !r.Started && r.Queue != "" && r.Complete():
 		// The queue has moved on to another room, so the rest would wait here for ever.
@@ -84,6 +121,9 @@ func (r *record) release(m protocol.Member) {
 func (r *record) setState(peer match.Peer, state protocol.State) {
 	m := r.Member(peer)
 	m.Profile, m.Ready = state.Profile, state.Ready
+	if listed, ok := r.Listings[peer]; ok && listed.Game == state.Listing.Game {
+		r.Listings[peer] = state.Listing
+	}
 	if state.Linked && m.Role != protocol.Watcher && r.Complete() {
 		r.Started = true
 	}
@@ -131,6 +171,7 @@ func (r *record) loseInstance(instance string, now time.Time) {
 func (r *record) clone() record {
 	c := *r
 	c.Members, c.Places, c.Away = slices.Clone(r.Members), maps.Clone(r.Places), maps.Clone(r.Away)
+	c.Listings = maps.Clone(r.Listings)
 	return c
 }
 

@@ -38,7 +38,7 @@ func (r *room) enter(ctx context.Context, c *client, e entry) error {
 	}
 	c.peer, c.roomID = peer, r.seen.ID
 	r.clients[peer] = c
-	c.send(protocol.Message{Welcome: &protocol.Welcome{Self: peer, Room: r.seen.Room, ICEServers: c.iceServers()}})
+	c.send(protocol.Message{Welcome: &protocol.Welcome{Self: peer, Room: r.seen.Room, ICEServers: c.iceServers(), Revision: protocol.Revision}})
 	return nil
 }
 
@@ -66,6 +66,17 @@ func (r *room) sweep(ctx context.Context) error {
 	return r.update(ctx, func(*record) error { return nil })
 }
 
+// addListed adds this room to the entries of each game for which a member here lists it.
+func (r *room) addListed(byGame map[string][]listEntry) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, c := range r.clients {
+		if game := c.request.Public; game != "" {
+			byGame[game] = append(byGame[game], c.listEntry(r.key))
+		}
+	}
+}
+
 func (r *room) updateAs(ctx context.Context, c *client, change func(*record)) error {
 	return r.update(ctx, func(rec *record) error {
 		if rec.Places[c.peer] == c.place {
@@ -89,7 +100,8 @@ func (r *room) update(ctx context.Context, change func(*record) error) error {
 		if err := change(&after); err != nil {
 			return nil, err
 		}
-		if after.settle(time.Now()); !after.exists() {
+		after.settle(time.Now())
+		if !after.exists() {
 			return nil, nil
 		}
 		return json.Marshal(after)
@@ -122,6 +134,14 @@ func (r *room) dropDeadInstances(ctx context.Context, rec *record) error {
 		}
 	}
 	return nil
+}
+
+func load(ctx context.Context, store Store, key string) (record, error) {
+	data, err := store.Get(ctx, key)
+	if err != nil {
+		return record{}, err
+	}
+	return decode(data)
 }
 
 func decode(data []byte) (rec record, err error) {
@@ -180,11 +200,7 @@ func (r *room) receive(ctx context.Context, e envelope) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if e.Signal == nil || !r.knows(e.Signal) {
-		data, err := r.instance.store.Get(ctx, r.key)
-		if err != nil {
-			return err
-		}
-		next, err := decode(data)
+		next, err := load(ctx, r.instance.store, r.key)
 		if err != nil {
 			return err
 		}

@@ -206,10 +206,14 @@ func (s *Server) newClient(in *instance, socket *websocket.Conn, r *http.Request
 		place:   place{Instance: in.id, Connection: s.serial.Add(1)},
 		budget:  rate.NewLimiter(rate.Limit(perSecond), 10*perSecond),
 		request: Request{
-			Room: hello.Room, Code: hello.Code, Quick: hello.Quick,
+			Room: hello.Room, Code: hello.Code, Quick: hello.Quick, Public: hello.Listing.Game,
 			Watcher: hello.Role == protocol.Watcher, Hub: hello.Role.IsHub(),
 			Ticket: hello.Ticket, Addr: clientAddr(r, s.config.Proxies),
 		},
+	}
+	if hello.List != nil {
+		// The rest of such a hello is unchecked, and must not pass for a request that Admit allows.
+		c.request = Request{List: hello.List.Game, Ticket: hello.Ticket, Addr: c.request.Addr}
 	}
 	if hello.Revision > 0 || hello.Traits.Browser {
 		c.request.Host = r.Host

@@ -9,7 +9,7 @@ import (
 
 // Store holds the rooms of one or more instances of the server, and carries messages among them.
 // It may lose everything at any time, as long as it then ends each Listen. Its methods are called
-// from many goroutines.
+// from many goroutines, and one that fails is called again for up to five seconds.
 type Store interface {
 	// Get returns the value under key, or nil.
 	Get(ctx context.Context, key string) ([]byte, error)

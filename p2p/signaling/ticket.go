@@ -81,7 +81,7 @@ func (t *Tickets) Admit(_ context.Context, request Request) error {
 		return fmt.Errorf("the ticket is not valid: %w", err)
 	case ticket.Room != "" && ticket.Room != cmp.Or(request.Room, request.Quick, request.Code):
 		return fmt.Errorf("the ticket is for the room %q", ticket.Room)
-	case ticket.Watcher && !request.Watcher:
+	case ticket.Watcher && !request.Watcher && request.List == "":
 		return errors.New("the ticket is for a watcher")
 	}
 	return nil

@@ -1,6 +1,7 @@
 package protocol
 
 import (
+	"cmp"
 	"encoding/base64"
 	"encoding/json"
 	"errors"
@@ -36,11 +37,12 @@ const (
 // Hello asks for a place in a room. It rides in the upgrade request, which saves a round trip, and
 // as a subprotocol, since that is the one header that a browser lets a page set.
 type Hello struct {
-	// Exactly one of these four.
-	Room    string `json:"room,omitempty"`
-	Code    string `json:"code,omitempty"`
-	NewCode bool   `json:"newCode,omitempty"`
-	Quick   string `json:"quick,omitempty"`
+	// Exactly one of these five.
+	Room    string       `json:"room,omitempty"`
+	Code    string       `json:"code,omitempty"`
+	NewCode bool         `json:"newCode,omitempty"`
+	Quick   string       `json:"quick,omitempty"`
+	List    *ListRequest `json:"list,omitempty"` // of the rest, only the Ticket counts
 
 	Size     int  `json:"size,omitempty"`
 	Capacity int  `json:"capacity,omitempty"`
@@ -52,6 +54,7 @@ type Hello struct {
 	Ticket  string  `json:"ticket,omitempty"`
 	Traits  Traits  `json:"traits,omitzero"`
 	Profile Profile `json:"profile,omitzero"`
+	Listing Listing `json:"listing,omitzero"`
 	Resume  bool    `json:"resume,omitempty"`
 
 	Revision int `json:"revision,omitempty"`
@@ -92,6 +95,12 @@ func ParseHello(subprotocols []string) (hello Hello, accept string, err error) {
 
 // Check names the first thing that is wrong, in the words of p2p.Config.
 func (h Hello) Check() error {
+	if len(h.Ticket) > MaxTicket {
+		return fmt.Errorf("the Ticket has %d bytes, and the limit is %d", len(h.Ticket), MaxTicket)
+	}
+	if h.List != nil {
+		return checkGame(h.List.Game)
+	}
 	ways := 0
 	for _, set := range []bool{h.Room != "", h.Code != "", h.NewCode, h.Quick != ""} {
 		if set {
@@ -109,8 +118,8 @@ func (h Hello) Check() error {
 		return fmt.Errorf("there is no Role %d", h.Role)
 	case h.Quick != "" && (h.Role != Player || h.Star):
 		return errors.New("a Quick match is a mesh of players; give a watcher its Code, and a star a Room or a NewCode")
-	case len(h.Ticket) > MaxTicket:
-		return fmt.Errorf("the Ticket has %d bytes, and the limit is %d", len(h.Ticket), MaxTicket)
+	case h.Listing.Game != "" && (h.Quick != "" || (h.Code != "" && !h.Resume) || h.Role == Watcher):
+		return errors.New("only a player or a hub with a Room or a NewCode can make a room Public")
 	case len(h.Traits.Machine) > maxID:
 		return fmt.Errorf("a machine's hash has at most %d bytes", maxID)
 	case !validID(h.Key) || !validID(h.Session):
@@ -121,7 +130,7 @@ func (h Hello) Check() error {
 			return err
 		}
 	}
-	return h.Profile.Check()
+	return cmp.Or(h.Profile.Check(), h.Listing.Check())
 }
 
 func checkSize(size, capacity int) error {

@@ -19,6 +19,7 @@ type Message struct {
 	Welcome *Welcome `json:"welcome,omitempty"` // first, unless a Refusal is
 	Change  *Change  `json:"change,omitempty"`
 	Pong    *Pong    `json:"pong,omitempty"`
+	Page    *Page    `json:"page,omitempty"`    // the only answer to Hello.List
 	Refusal *Refusal `json:"refusal,omitempty"` // last
 
 	// From one member to another.
@@ -35,6 +36,7 @@ type Resume struct {
 // State is all that a member says about itself. It is sent whole, so sending it twice does no harm.
 type State struct {
 	Profile Profile `json:"profile,omitzero"`
+	Listing Listing `json:"listing,omitzero"` // for the game that the hello named
 	Ready   int     `json:"ready,omitempty"`  // the round that the member is ready for
 	Linked  bool    `json:"linked,omitempty"` // it has reached all the first peers: the room has started
 }
@@ -44,6 +46,7 @@ type Welcome struct {
 	Self       match.Peer  `json:"self"`
 	Room       Room        `json:"room"`
 	ICEServers []ICEServer `json:"iceServers,omitempty"`
+	Revision   int         `json:"revision,omitempty"`
 }
 
 // Pong answers a ping, and renews the relay's credentials.

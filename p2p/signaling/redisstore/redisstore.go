@@ -1,5 +1,5 @@
-// Package redisstore lets several signaling servers share their rooms through one Redis, so that
-// peers meet whichever instance they reach.
+// Package redisstore lets several signaling servers share their rooms through Redis, so that
+// peers meet whichever instance they reach. It may be one node, behind Sentinel, or a Cluster.
 //
 // Redis needs no persistence: when it restarts, the clients rebuild their rooms. Every key starts
 // with "framelock:" and expires, so nothing outlasts the instances by more than minutes.
@@ -14,34 +14,26 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
+	"github.com/framelock-go/framelock/p2p/internal/wait"
 	"github.com/framelock-go/framelock/p2p/signaling"
 )
 
 const (
-	prefix    = "framelock:"
-	beatEvery = 2 * time.Second
-	beatLimit = 5 * beatEvery // without one, an instance or its Redis counts as dead
+	prefix     = "framelock:"
+	beatEvery  = 2 * time.Second
+	beatLimit  = 5 * beatEvery // without one, an instance or its Redis counts as dead
+	firstTries = time.Second   // for Listen to get past the dead connections of a pool
 )
 
 // Store is a [signaling.Store].
-type Store struct{ client *redis.Client }
+type Store struct {
+	client    redis.UniversalClient
+	name      string // for errors, without a password
+	publish   func(ctx context.Context, channel string, message any) *redis.IntCmd
+	subscribe func(ctx context.Context, channels ...string) *redis.PubSub
+}
 
 var _ signaling.Store = (*Store)(nil)
-
-// Open returns a store on the Redis at a URL such as redis://:password@localhost:6379/0, or
-// rediss:// for TLS. It does not connect; signaling.NewServer does.
-func Open(url string) (*Store, error) {
-	options, err := redis.ParseURL(url)
-	if err != nil {
-		// The error may quote the URL, password and all.
-		return nil, errors.New("redisstore: the URL is not one such as redis://:password@localhost:6379/0")
-	}
-	options.ContextTimeoutEnabled = true
-	options.Protocol = 2    // nothing here needs pushes, whose handling can reconnect a subscription unseen
-	options.MaxRetries = -1 // a swap that is repeated after it worked would report that it had not
-	options.DialerRetries = 1
-	return &Store{client: redis.NewClient(options)}, nil
-}
 
 // Close closes the connections. Close the server first.
 func (s *Store) Close() error { return s.client.Close() }
@@ -70,31 +62,37 @@ func address(instance string) string { return prefix + "instance/" + instance }
 
 // Send implements [signaling.Store].
 func (s *Store) Send(ctx context.Context, instance string, message []byte) error {
-	return s.client.Publish(ctx, address(instance), message).Err()
+	return s.publish(ctx, address(instance), message).Err()
 }
 
 // Listening implements [signaling.Store]. A killed process loses its subscription at once; a
 // machine that vanishes keeps that for minutes, but not its heartbeat.
 func (s *Store) Listening(ctx context.Context, instance string) (bool, error) {
-	pipe := s.client.Pipeline()
-	subscribers, beats := pipe.PubSubNumSub(ctx, address(instance)), pipe.Exists(ctx, address(instance))
-	if _, err := pipe.Exec(ctx); err != nil {
+	beats, err := s.client.Exists(ctx, address(instance)).Result()
+	if err != nil || beats == 0 {
 		return false, err
 	}
-	return subscribers.Val()[address(instance)] > 0 && beats.Val() > 0, nil
+	return s.subscribed(ctx, address(instance))
+}
+
+// subscribed sends an empty message, which Listen drops, and reports whether anyone got it. Unlike
+// a count of subscribers, that goes the way of a real message, also in a cluster or after a failover.
+func (s *Store) subscribed(ctx context.Context, address string) (bool, error) {
+	receivers, err := s.publish(ctx, address, "").Result()
+	return receivers > 0, err
 }
 
 // Listen implements [signaling.Store]. It does not use go-redis's channel, which hides a reconnection.
 func (s *Store) Listen(ctx context.Context, instance string) (<-chan []byte, error) {
-	subscription, err := s.subscribe(ctx, address(instance))
+	subscription, err := s.register(ctx, address(instance))
 	if err != nil {
-		return nil, fmt.Errorf("cannot reach Redis at %s: %w", s.client.Options().Addr, err)
+		return nil, fmt.Errorf("cannot reach %s: %w", s.name, err)
 	}
 	messages := make(chan []byte, 1024)
 	ctx, cancel := context.WithCancel(ctx)
 	var heart sync.WaitGroup
 	heart.Go(func() {
-		s.beat(ctx, subscription, address(instance))
+		s.beat(ctx, address(instance))
 		_ = subscription.Close() // the only thing that interrupts a Receive
 	})
 	go func() {
@@ -106,7 +104,7 @@ func (s *Store) Listen(ctx context.Context, instance string) (<-chan []byte, err
 			if err != nil {
 				return
 			}
-			if message, ok := received.(*redis.Message); ok {
+			if message, ok := received.(*redis.Message); ok && message.Payload != "" {
 				messages <- []byte(message.Payload)
 			}
 		}
@@ -114,13 +112,15 @@ func (s *Store) Listen(ctx context.Context, instance string) (<-chan []byte, err
 	return messages, nil
 }
 
-func (s *Store) subscribe(ctx context.Context, address string) (*redis.PubSub, error) {
+func (s *Store) register(ctx context.Context, address string) (*redis.PubSub, error) {
 	ctx, cancel := context.WithTimeout(ctx, beatLimit)
 	defer cancel()
-	if err := s.client.Set(ctx, address, "", beatLimit).Err(); err != nil {
+	trying, stop := context.WithTimeout(ctx, firstTries)
+	defer stop()
+	if err := wait.Retry(trying, func() error { return s.client.Set(ctx, address, "", beatLimit).Err() }); err != nil {
 		return nil, err
 	}
-	subscription := s.client.Subscribe(ctx, address)
+	subscription := s.subscribe(ctx, address)
 	if _, err := subscription.Receive(ctx); err != nil {
 		_ = subscription.Close()
 		return nil, err
@@ -128,16 +128,26 @@ func (s *Store) subscribe(ctx context.Context, address string) (*redis.PubSub, e
 	return subscription, nil
 }
 
-// beat returns when ctx ends, or when Redis has lost the heartbeat's key and so perhaps others.
-func (s *Store) beat(ctx context.Context, subscription *redis.PubSub, address string) {
-	for {
-		select {
-		case <-time.After(beatEvery):
-		case <-ctx.Done():
-			return
-		}
-		if !s.client.Expire(ctx, address, beatLimit).Val() || subscription.Ping(ctx) != nil {
+// beat returns when ctx ends, or the instance can no longer count on its messages.
+func (s *Store) beat(ctx context.Context, address string) {
+	for wait.Sleep(ctx, beatEvery) {
+		if !s.renew(ctx, address) {
 			return
 		}
 	}
+}
+
+// renew fails if Redis has lost the heartbeat's key, and so perhaps others, or if the subscription
+// is on a node that is no longer the master.
+func (s *Store) renew(ctx context.Context, address string) (alive bool) {
+	ctx, cancel := context.WithTimeout(ctx, beatLimit)
+	defer cancel()
+	err := wait.Retry(ctx, func() (err error) {
+		alive, err = s.client.Expire(ctx, address, beatLimit).Result()
+		if alive {
+			alive, err = s.subscribed(ctx, address)
+		}
+		return err
+	})
+	return alive && err == nil
 }
