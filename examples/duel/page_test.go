@@ -43,7 +43,7 @@ func TestPageLetsTwoTabsFightToOneHash(t *testing.T) {
 	seen := fmt.Sprintf("duel.report.Picture.Fighters[%d]", player)
 	assert.Equal(t, 160, browsertest.Eval[int](guest, "Math.abs("+seen+".At.X)"))
 	release := host.Hold([]rune("da")[player])
-	guest.Wait("Math.abs(" + seen + ".At.X) < 100")
+	guest.Wait("Math.abs(" + seen + ".At.X) !== 160")
 	const over, inReach = `duel.report.Status.Kind !== "playing"`, `Math.abs(duel.report.Picture.Fighters[0].At.X - duel.report.Picture.Fighters[1].At.X) < 120`
 	for !browsertest.Eval[bool](host, over) { // it walks on, and kicks until it has won two rounds
 		host.Wait(fmt.Sprintf(`%s || %s && %s && %s.Action === "walk"`, over, fighting, inReach, seen))

@@ -76,6 +76,10 @@ func start(players ...player) {
 	for _, p := range players {
 		p.Click("Ready")
 	}
+	underWay(players...)
+}
+
+func underWay(players ...player) {
 	for _, p := range players {
 		p.Wait("notice.hidden && !orders.disabled")
 	}
@@ -94,7 +98,14 @@ func TestPageCarriesOutAMouseOrderAtTheOtherPeer(t *testing.T) {
 	bo := open(browser, link)
 	bo.WaitText("<i>Ann</i>: not ready")
 	bo.Shoot("skirmish-lobby")
-	start(ann, bo)
+
+	// The card changes under a press, which must still count.
+	ann.WaitText("Player 2: not ready")
+	release := ann.Press("notice.querySelector('button')")
+	bo.Click("Ready")
+	ann.WaitText("Player 2: ready")
+	release()
+	underWay(ann, bo)
 
 	// A box round the upper part of the army, whose edge runs between two units.
 	ys := browsertest.Eval[[]float64](ann.Tab, "page.units().filter(u => u.owner === 0).map(u => u.y).sort((a, b) => a - b)")
@@ -151,14 +162,12 @@ func TestPageLetsAFingerLeadAnArmyAgainstBots(t *testing.T) {
 	p.Set("army-count", "8")
 	p.WaitText("Bot 8")
 	p.Shoot("skirmish-menu")
+	browsertest.Eval[bool](p.Tab, "new MutationObserver(() => (covered ||= !notice.hidden)).observe(orders, {attributes: true}), window.covered = false")
 	p.Click("Play the bots")
 	p.Wait("!orders.disabled")
-	// Chromium aims a touch by its last drawn frame, which on a busy machine can be the menu's.
-	for try := 0; try < 20 && !browsertest.Eval[bool](p.Tab, "page.units().some(u => u.selected)"); try++ {
-		p.Drawn()
-		p.touch(place{1, 1}, place{20, 49})
-		p.Drawn()
-	}
+	assert.False(t, browsertest.Eval[bool](p.Tab, "covered"), "the menu's card lay over a battle that took orders")
+	p.Presented()
+	p.touch(place{1, 1}, place{20, 49})
 	p.WaitText("30 selected")
 	p.Click("Attack-move")
 	p.touch(browsertest.Eval[place](p.Tab, "page.report.Scene.Field.Hill.Center"))

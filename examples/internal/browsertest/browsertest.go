@@ -27,8 +27,9 @@ var shots = flag.String("shots", "", "save the pages' screenshots in this `folde
 type Browser struct {
 	URL string // of the page
 
-	t   *testing.T
-	ctx context.Context
+	t    *testing.T
+	ctx  context.Context
+	tabs []*Tab
 }
 
 // Start serves the page and starts a browser, both until the test ends.
@@ -56,4 +57,23 @@ func Start(t *testing.T, page site.Page) *Browser {
 	})
 	require.NoError(t, chromedp.Do(ctx))
 	return &Browser{URL: server.URL + "/", t: t, ctx: ctx}
+}
+
+// stoppableClock replaces the clock that a page and its Go half read.
+const stoppableClock = `{
+	const real = performance.now.bind(performance);
+	let behind = 0, stoppedAt = null;
+	performance.now = () => stoppedAt ?? real() - behind;
+	window.stopClock = () => (stoppedAt = performance.now());
+	window.startClock = () => ([behind, stoppedAt] = [real() - stoppedAt, null]);
+	0;
+}`
+
+func (b *Browser) setClocks(call string) {
+	b.t.Helper()
+	for _, tab := range b.tabs {
+		if tab.ctx.Err() == nil {
+			run(tab, chromedp.Evaluate[int](call+", 0")) // not Eval, whose promise a tab that a test has frozen never settles
+		}
+	}
 }

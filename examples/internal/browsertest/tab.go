@@ -22,9 +22,10 @@ const patience = time.Minute
 
 // Tab is one open page, in a window of its own.
 type Tab struct {
-	t     *testing.T
-	ctx   context.Context
-	close func()
+	t       *testing.T
+	browser *Browser
+	ctx     context.Context
+	close   func()
 }
 
 // Open opens a tab of a desktop's size.
@@ -44,9 +45,11 @@ func (b *Browser) Open(url string) *Tab {
 			}
 		}
 	}()
-	tab := &Tab{t: b.t, ctx: ctx, close: func() { cancel(); <-heard }}
+	tab := &Tab{t: b.t, browser: b, ctx: ctx, close: func() { cancel(); <-heard }}
 	b.t.Cleanup(tab.Close)
 	tab.Do(desktop, chromedp.Navigate(url))
+	Eval[int](tab, stoppableClock)
+	b.tabs = append(b.tabs, tab)
 	return tab
 }
 
@@ -95,32 +98,29 @@ func (tab *Tab) WaitText(text string) {
 	tab.Wait(fmt.Sprintf("document.body.innerText.includes(%q)", text))
 }
 
-// Click presses the visible, enabled button that has this label, once there is one.
+// Click presses the button that has this label, once there is one that is enabled and that nothing
+// covers. It finds and presses it in one turn of the page's own loop: a page may move a button at
+// any time, so a place that is read here may be out of date before a mouse gets there.
 func (tab *Tab) Click(label string) {
 	tab.t.Helper()
-	button := fmt.Sprintf("[...document.querySelectorAll('button')].find(b => b.textContent === %q && b.offsetParent && !b.disabled)", label)
-	// A page may replace or move a button under the pointer, and then a player presses again.
-	for range 20 {
-		tab.Wait(button)
-		at := Eval[[]float64](tab, `{
-			const button = `+button+`;
-			window.pressed = false;
-			addEventListener("click", (event) => (window.pressed = event.target.textContent === button?.textContent), {capture: true, once: true});
-			button?.scrollIntoView({block: "nearest"});
-			const box = button?.getBoundingClientRect();
-			box ? [box.x + box.width / 2, box.y + box.height / 2] : [];
-		}`)
-		if len(at) == 0 {
-			continue
-		}
-		tab.Do(chromedp.MouseEvent("mousePressed", at[0], at[1], chromedp.ButtonLeft, chromedp.ClickCount(1)),
-			chromedp.MouseEvent("mouseReleased", at[0], at[1], chromedp.ButtonLeft, chromedp.ClickCount(1)))
-		if Eval[bool](tab, "window.pressed !== false") {
-			return
-		}
-		tab.Drawn()
+	tab.Wait(fmt.Sprintf(`[...document.querySelectorAll("button")].some((button) => {
+		if (button.textContent !== %q || !button.offsetParent || button.matches(":disabled")) return false;
+		button.scrollIntoView({block: "nearest"});
+		const box = button.getBoundingClientRect();
+		if (document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2) !== button) return false;
+		button.click();
+		return true;
+	})`, label))
+}
+
+// Press holds the mouse down on an element that stays where it is, and returns the function that lets go.
+func (tab *Tab) Press(element string) (release func()) {
+	tab.t.Helper()
+	at := Eval[[2]float64](tab, "{ const box = "+element+".getBoundingClientRect(); [box.x + box.width / 2, box.y + box.height / 2] }")
+	tab.Do(chromedp.MouseEvent("mousePressed", at[0], at[1], chromedp.ButtonLeft, chromedp.ClickCount(1)))
+	return func() {
+		tab.Do(chromedp.MouseEvent("mouseReleased", at[0], at[1], chromedp.ButtonLeft, chromedp.ClickCount(1)))
 	}
-	tab.t.Fatalf("the button %q cannot be pressed", label)
 }
 
 // Download presses a button that saves a file, and returns the file's path once it is whole.
@@ -177,27 +177,36 @@ func (tab *Tab) Hide() (show func()) {
 }
 
 // Shoot checks that the page fits a phone's width. With -shots it saves NAME-desktop.png and NAME-phone.png.
+// Time stands still in every tab meanwhile, so no match moves on or times out however long it takes.
 func (tab *Tab) Shoot(name string) {
 	tab.t.Helper()
+	tab.browser.setClocks("stopClock()")
+	defer tab.browser.setClocks("startClock()")
 	tab.save(name + "-desktop.png")
 	tab.Do(phone)
 	require.LessOrEqual(tab.t, Eval[int](tab, "document.documentElement.scrollWidth"), 390, "%s is wider than a phone", name)
 	tab.save(name + "-phone.png")
 	tab.Do(desktop)
-	tab.Drawn() // until then, the page and the browser's hit test may still have the phone's layout
+	tab.Presented() // until then, the browser's hit test may still have the phone's layout
 }
 
-// Drawn returns once the page has drawn a whole frame.
-func (tab *Tab) Drawn() {
+// Presented returns once the page as it is now has reached the screen. The browser aims a touch by
+// that picture, which a frame callback does not wait for, and a screenshot does.
+func (tab *Tab) Presented() {
+	tab.t.Helper()
+	tab.screenshot()
+}
+
+func (tab *Tab) screenshot() []byte {
 	tab.t.Helper()
 	Eval[bool](tab, "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(() => done(true))))")
+	return run(tab, chromedp.CaptureScreenshot())
 }
 
 func (tab *Tab) save(name string) {
 	if *shots == "" {
 		return
 	}
-	tab.Drawn()
 	require.NoError(tab.t, os.MkdirAll(*shots, 0o755))
-	require.NoError(tab.t, os.WriteFile(filepath.Join(*shots, name), run(tab, chromedp.CaptureScreenshot()), 0o644))
+	require.NoError(tab.t, os.WriteFile(filepath.Join(*shots, name), tab.screenshot(), 0o644))
 }

@@ -178,11 +178,13 @@ function frame(visible) {
   const sprites = visible && dueToDraw() ? units() : null;
   if (Scene && sprites) screen.draw(Scene, Player, sprites, controls.box);
 
+  // The card goes in the frame in which orders begin, or it would take the first of them.
+  if (human) show(battleCard(report));
+
   if (performance.now() - written < 100) return;
   written = performance.now();
   if (Scene) showPanels(Scene, Player, (sprites ?? units()).filter(({ selected }) => selected).length);
-  if (human) show(battleCard(report));
-  else if (stage === "lobby") show(lobbyCard());
+  if (stage === "lobby") show(lobbyCard());
   if (!human && Status.Kind === "finished") playLocally();
 }
 

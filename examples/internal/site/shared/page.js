@@ -112,23 +112,32 @@ export function linkTo(room) {
  */
 
 /**
- * Shows a card in the element #notice, or hides it. Everything in it stays text.
+ * Shows a card in the element #notice, or hides it. Everything in it stays text. Buttons whose
+ * labels have not changed stay too: a browser forgets a press on a button that is replaced.
  * @param {Notice | null} content
  */
 export function notice(content) {
   const box = element("notice", HTMLElement);
   box.hidden = !content;
-  box.replaceChildren();
-  if (!content) return;
-  const card = add(box, "div", { className: content.bad ? "card bad" : "card" });
-  add(card, "h2", { textContent: content.title });
-  if (content.text) add(card, "p", { textContent: content.text });
-  if (content.detail) add(card, "code", { textContent: content.detail });
-  if (content.link) addLink(card, content.link);
-  const row = add(card, "div", { className: "row" });
-  Object.entries(content.actions ?? {}).forEach(([textContent, action], i) => {
-    add(row, "button", { textContent, className: i === 0 && !content.link ? "main" : "" }).addEventListener("click", action);
-  });
+  if (!content) return box.replaceChildren();
+  const card = box.querySelector("div") ?? add(box, "div", {});
+  const row = card.querySelector("div.actions") ?? add(card, "div", { className: "row actions" });
+  card.className = content.bad ? "card bad" : "card";
+
+  const words = document.createElement("div");
+  add(words, "h2", { textContent: content.title });
+  if (content.text) add(words, "p", { textContent: content.text });
+  if (content.detail) add(words, "code", { textContent: content.detail });
+  if (content.link) addLink(words, content.link);
+  while (row.previousSibling) row.previousSibling.remove();
+  row.before(...words.children);
+
+  const actions = Object.entries(content.actions ?? {});
+  const labels = actions.map(([label]) => label);
+  if (labels.join() !== Array.from(row.children, (button) => button.textContent).join()) {
+    row.replaceChildren(...labels.map((textContent) => Object.assign(document.createElement("button"), { textContent })));
+  }
+  actions.forEach(([, onclick], i) => Object.assign(row.children[i], { onclick, className: i === 0 && !content.link ? "main" : "" }));
 }
 
 /**
