@@ -183,7 +183,7 @@ func (c *client) disconnected(cause error) bool {
 func (c *client) serve(conn *serverConn) error {
 	defer conn.close()
 	c.running.Go(conn.keepAlive)
-	c.running.Go(func() { c.probe.calibrate(conn.ctx, c.config.URL) })
+	c.running.Go(func() { c.probe.calibrate(conn.ctx, c.config) })
 	c.running.Go(func() { conn.write(c.ownState) })
 	for {
 		message, err := conn.read(conn.ctx)

@@ -140,3 +140,24 @@ func ExampleEnter() {
 	fmt.Println(lineup.Players, lineup.Settings, lineup.Profiles[1].Name, finished.Frame)
 	// Output: [0 1 1] forest friend 7
 }
+
+// A player makes a public room, and another picks it from the list.
+func ExampleList() {
+	url, stop := localServer()
+	defer stop()
+	ctx := context.Background()
+
+	host, err := p2p.Enter(ctx, p2p.Config{URL: url, NewCode: true, Size: 2, Public: p2p.Listing{Game: "race/1", Name: "Ann's race", Text: "forest"}})
+	check(err)
+	defer host.Close()
+
+	page, err := p2p.List(ctx, p2p.Query{URL: url, Game: "race/1"})
+	check(err)
+	for _, room := range page.Rooms {
+		fmt.Printf("%s (%s): %d of %d\n", room.Name, room.Text, room.Players, room.Capacity)
+	}
+	guest, err := p2p.Join(ctx, page.Rooms[0].Config())
+	check(err)
+	defer guest.Close()
+	// Output: Ann's race (forest): 1 of 2
+}

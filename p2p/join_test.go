@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"net/netip"
 	"strings"
 	"testing"
 	"time"
@@ -40,6 +41,11 @@ func TestJoinNamesWhatIsWrongWithItsConfig(t *testing.T) {
 		"the ConnectTimeout is -1s":     func(c *p2p.Config) { c.ConnectTimeout = -time.Second },
 		"the limit is 1024":             func(c *p2p.Config) { c.Profile.Data = strings.Repeat("x", 1024) },
 		"the limit is 2048":             func(c *p2p.Config) { c.Ticket = strings.Repeat("x", 2049) },
+		"not an address such as :7351":  func(c *p2p.Config) { c.ListenUDP = "7351" },
+		"set one of them":               func(c *p2p.Config) { c.ListenUDP, c.RelayOnly = "127.0.0.1:0", true },
+		"a PublicIP needs the port":     func(c *p2p.Config) { c.PublicIP = netip.MustParseAddr("127.0.0.1") },
+		"needs a Game":                  func(c *p2p.Config) { c.Public.Name = "mine" },
+		"can make a room Public":        func(c *p2p.Config) { c.Room, c.Code, c.Public.Game = "", "ABCDEF", "duel" },
 		"is not a URL such as stun:":    func(c *p2p.Config) { c.ICEServers = []p2p.ICEServer{{URLs: []string{"127.0.0.1"}}} },
 		"needs a Username and a Creden": func(c *p2p.Config) { c.ICEServers = []p2p.ICEServer{{URLs: []string{"turn:127.0.0.1"}}} },
 	} {

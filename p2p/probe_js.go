@@ -23,9 +23,10 @@ type serverProbe struct {
 }
 
 // calibrate is called while the server is there.
-func (p *serverProbe) calibrate(ctx context.Context, server string) {
-	if !p.works.Load() {
-		p.works.Store(answersProbe(ctx, server))
+func (p *serverProbe) calibrate(ctx context.Context, config Config) {
+	if !p.works.Load() && answersProbe(ctx, config.URL) {
+		p.works.Store(true)
+		config.Logger.Debug("p2p: the server answers probes")
 	}
 }
 

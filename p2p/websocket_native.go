@@ -34,6 +34,6 @@ func (s *socket) close() { _ = s.conn.CloseNow() }
 // serverProbe is needed only in a browser: here a dial that fails costs nothing.
 type serverProbe struct{}
 
-func (*serverProbe) calibrate(context.Context, string) {}
+func (*serverProbe) calibrate(context.Context, Config) {}
 
 func (*serverProbe) check(context.Context, string) error { return nil }

@@ -160,6 +160,7 @@ func TestBadInputIsNamed(t *testing.T) {
 		{"-loss NaN", "", "-loss is NaN"},
 		{"-desync 601", "", "-desync is 601; use 1 to 600"},
 		{"-watch", "", "-watch needs -server URL"},
+		{"-lan -server ws://localhost:7350", "", "-server does not go with -lan"},
 		{"-web -lag 1s", "", "-lag does not go with -web"},
 		{"pads.csv", "", `"pads.csv" is not a flag`},
 		{"-inputs", write(t, "frame,player,buttons,stick_x,stick_y\n0,0,0,99,0"), `line 2: stick_x is "99"`},

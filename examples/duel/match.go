@@ -17,7 +17,7 @@ import (
 
 type side = play.Side[fight.World, fight.Pad]
 
-// playMatch plays both sides, or with -server one.
+// playMatch plays both sides, or with -server or -lan one.
 func playMatch(ctx context.Context, o *options, stdout, stderr io.Writer) (err error) {
 	var token string
 	if o.seat != "" {
@@ -63,14 +63,19 @@ func playMatch(ctx context.Context, o *options, stdout, stderr io.Writer) (err e
 }
 
 func connect(ctx context.Context, o *options, token string, stderr io.Writer) (rooms []*p2p.Room, leave func(), err error) {
-	if o.server == "" {
+	if o.server == "" && !o.lan {
 		return loopback.Mesh(ctx, 2)
 	}
-	fmt.Fprintf(stderr, "joining room %q; it needs two players\n", o.room)
-	config := p2p.Config{URL: o.server, Room: o.room, Size: 2, Token: token, Profile: p2p.Profile{Settings: o.flags()}}
+	config := p2p.Config{Size: 2, Token: token, Profile: p2p.Profile{Settings: o.flags()}}
 	if o.watch {
 		config.Role = p2p.Watcher
 	}
+	if o.lan {
+		room, leave, err := meetOnLAN(ctx, o.room, config, stderr)
+		return []*p2p.Room{room}, leave, err
+	}
+	fmt.Fprintf(stderr, "joining room %q; it needs two players\n", o.room)
+	config.URL, config.Room = o.server, o.room
 	room, err := p2p.Join(ctx, config)
 	if err != nil {
 		return nil, nil, err

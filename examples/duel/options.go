@@ -48,7 +48,7 @@ type options struct {
 	record, replay string
 
 	server, room, seat string
-	watch              bool
+	lan, watch         bool
 
 	web    bool
 	listen string
@@ -70,8 +70,9 @@ func parseOptions(args []string, stderr io.Writer) (*options, error) {
 	flags.StringVar(&o.record, "record", "", "write a replay to this `file`")
 	flags.StringVar(&o.replay, "replay", "", "verify the replay in this `file`, and play nothing")
 	flags.StringVar(&o.server, "server", "", "be one side only, and meet the other on the signaling server at this `URL`")
-	flags.StringVar(&o.room, "room", "duel", "with -server: the room's `name`")
-	flags.BoolVar(&o.watch, "watch", false, "with -server: watch the match from any moment, at the players' -mode, -frames, -rate and -seed")
+	flags.BoolVar(&o.lan, "lan", false, "be one side only, and meet the other on the local network, with no server")
+	flags.StringVar(&o.room, "room", "duel", "with -server or -lan: the room's `name`")
+	flags.BoolVar(&o.watch, "watch", false, "with -server or -lan: watch the match from any moment, at the players' -mode, -frames, -rate and -seed")
 	flags.StringVar(&o.seat, "seat", "", "with -server: keep this side's token in a `file`, so that the same command takes the seat back")
 	flags.BoolVar(&o.web, "web", false, "serve the game to browsers")
 	flags.StringVar(&o.listen, "listen", site.DefaultListen, "with -web: the `address` to serve on")
@@ -114,7 +115,11 @@ func (o *options) checkCompany(given []string) error {
 			return play.Usage(fmt.Sprintf("-%s does not go with -replay, whose file holds the whole match", name))
 		case name == "listen" && !o.web:
 			return play.Usage("-listen needs -web")
-		case (name == "room" || name == "watch" || name == "seat") && o.server == "":
+		case o.lan && name == "server":
+			return play.Usage("-server does not go with -lan, which needs none")
+		case o.lan && name == "seat":
+			return play.Usage("-seat does not go with -lan, whose room ends with its host's process")
+		case (name == "room" || name == "watch" || name == "seat") && o.server == "" && !o.lan:
 			return play.Usage(fmt.Sprintf(`-%s needs -server URL; "framelock serve" runs one`, name))
 		case name == "seat" && o.watch:
 			return play.Usage("-seat does not go with -watch: a watcher has no seat")

@@ -78,7 +78,7 @@ func (r *Room) open(ctx context.Context, config p2p.Config, nearby []address.Own
 	return nil
 }
 
-// announce has a name for each network, since a query keeps only one address for each name.
+// announce answers the queries on one network.
 func (r *Room) announce(name string, own address.Own, port int) error {
 	ips := []net.IP{own.Prefix.Addr().AsSlice()}
 	zone, err := mdns.NewMDNSService(name, service, "", "framelock-"+name+".local.", port, ips, []string{"txtvers=1"})

@@ -16,7 +16,10 @@ import (
 )
 
 // service is the name under which hosts are announced, whatever their game.
-const service = "_framelock._tcp"
+const (
+	service     = "_framelock._tcp"
+	serviceName = service + ".local."
+)
 
 var (
 	errNoNetwork = errors.New("lan: this machine is on no network that has IPv4 and multicast")

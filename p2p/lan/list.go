@@ -5,24 +5,28 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"net/netip"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
-	"github.com/hashicorp/mdns"
+	"github.com/miekg/dns"
+	"golang.org/x/net/ipv4"
 
 	"github.com/framelock-go/framelock/p2p"
 	"github.com/framelock-go/framelock/p2p/internal/address"
 )
 
 const (
-	queries    = 2 // WiFi loses multicast packets, and does not repeat them
-	answerTime = 500 * time.Millisecond
+	queries    = 3 // WiFi loses multicast packets, and does not repeat them
+	answerTime = 333 * time.Millisecond
 	hostTime   = 2 * time.Second // for a host that has answered to give its room
-	maxAnswers = 256             // to one query
+	maxHosts   = 256             // on one network
 )
+
+var mdnsGroup = netip.MustParseAddrPort("224.0.0.251:5353")
 
 // List returns the rooms that [Host] has made for a game on this machine's networks, in order of
 // name. It takes about a second, so call it from a goroutine, and again to refresh the list.
@@ -77,27 +81,53 @@ func findHosts(ctx context.Context) ([]netip.AddrPort, error) {
 	return slices.Compact(hosts), nil
 }
 
-// query takes only addresses on the network where it asked. A host answers with those on its
-// other networks too, which from here lead nowhere or to a stranger.
+// query makes one-shot mDNS queries (RFC 6762, section 5.1) on one network. Package mdns's own
+// client cannot start on a network that has no gateway, such as a switch at a LAN party.
 func query(ctx context.Context, own address.Own) (hosts []netip.AddrPort, err error) {
+	conn, err := net.ListenUDP("udp4", &net.UDPAddr{IP: own.Prefix.Addr().AsSlice()})
+	if err != nil {
+		return nil, err
+	}
+	defer conn.Close()
+	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
+	if err := ipv4.NewPacketConn(conn).SetMulticastInterface(&own.Interface); err != nil {
+		return nil, fmt.Errorf("%s: %w", own.Interface.Name, err)
+	}
+	question, err := new(dns.Msg).SetQuestion(serviceName, dns.TypePTR).Pack()
+	if err != nil {
+		return nil, err
+	}
+	buf := make([]byte, dns.MaxMsgSize)
 	for range queries {
-		if ctx.Err() != nil {
-			return nil, ctx.Err()
+		if _, err := conn.WriteToUDPAddrPort(question, mdnsGroup); err != nil {
+			return nil, cmp.Or(ctx.Err(), err)
 		}
-		answers := make(chan *mdns.ServiceEntry, maxAnswers)
-		err := mdns.QueryContext(ctx, &mdns.QueryParam{
-			Service: service, Timeout: answerTime, Interface: &own.Interface, Entries: answers, DisableIPv6: true, Logger: silent,
-		})
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", own.Interface.Name, err)
-		}
-		close(answers) // only now may they be read: mdns goes on filling in an entry that it has sent
-		for answer := range answers {
-			addr := address.Parse(answer.AddrV4.String())
-			if strings.HasSuffix(answer.Name, "."+service+".local.") && own.Prefix.Contains(addr) {
-				hosts = append(hosts, netip.AddrPortFrom(addr, uint16(answer.Port)))
+		_ = conn.SetReadDeadline(time.Now().Add(answerTime)) // it fails only once conn is closed, as the read then does
+		for len(hosts) < maxHosts {
+			n, from, err := conn.ReadFromUDPAddrPort(buf)
+			if err != nil {
+				break
+			}
+			// The host is where the answer came from, so no answer can send this peer to a stranger.
+			host := netip.AddrPortFrom(from.Addr(), announcedPort(buf[:n]))
+			if host.Port() != 0 && own.Prefix.Contains(host.Addr()) && !slices.Contains(hosts, host) {
+				hosts = append(hosts, host)
 			}
 		}
 	}
 	return hosts, nil
+}
+
+// announcedPort returns the port of a host's server, or 0 for a packet that is no such answer.
+func announcedPort(packet []byte) uint16 {
+	var answer dns.Msg
+	if answer.Unpack(packet) != nil {
+		return 0
+	}
+	for _, record := range append(answer.Answer, answer.Extra...) {
+		if server, ok := record.(*dns.SRV); ok && strings.HasSuffix(server.Hdr.Name, "."+serviceName) {
+			return server.Port
+		}
+	}
+	return 0
 }

@@ -6,7 +6,9 @@ import (
 	"context"
 	"encoding/base64"
 	"fmt"
+	"net/http"
 	"net/netip"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -71,6 +73,17 @@ func TestAMessageMayBeAsLargeAsTheLimitAndNoLarger(t *testing.T) {
 	})
 }
 
+func TestAClientIsToldWhyHoweverMuchItHasSent(t *testing.T) {
+	t.Parallel()
+	url, ctx := nettest.Serve(t, signaling.Config{}).URL, nettest.Context(t)
+	for i := range 20 {
+		c, kind := enter(t, url, strconv.Itoa(i)), []websocket.MessageType{websocket.MessageText, websocket.MessageBinary}[i%2]
+		_ = c.Write(ctx, kind, make([]byte, 110<<10)) // what counts is what it then reads
+		_ = c.Write(ctx, kind, []byte("and another"))
+		refused(t, c.Refusal(ctx), protocol.OverLimit, "limit of 98304 bytes")
+	}
+}
+
 func TestAClientThatSendsTooFastIsCutOffAlone(t *testing.T) {
 	limited(t, signaling.Config{Limits: signaling.Limits{MessageRate: 1}}, func(t *testing.T, service *nettest.Service) {
 		ctx, calm := nettest.Context(t), enter(t, service.URL, "room")
@@ -127,6 +140,21 @@ func TestOnlyPagesFromKnownOriginsGetIn(t *testing.T) {
 	})
 }
 
+func TestBehindAProxyTheSitesOwnPageGetsInAndAVisitorsLocalhostDoesNot(t *testing.T) {
+	t.Parallel()
+	url := nettest.Serve(t, signaling.Config{}).URL
+	through := func(host, origin string) error {
+		headers := http.Header{"Origin": {origin}, "X-Forwarded-For": {"203.0.113.1"}}
+		_, err := dial(t, url, protocol.Hello{NewCode: true, Size: 2}, &websocket.DialOptions{Host: host, HTTPHeader: headers})
+		return err
+	}
+	require.NoError(t, through("game.example.com", "https://game.example.com"))
+	refused(t, through("game.example.com", "http://localhost:3000"), protocol.Denied, "add that host")
+	for _, origin := range []string{"https://game.example.com", "http://localhost:3000", "http://127.0.0.1:7350"} {
+		refused(t, through("127.0.0.1:7350", origin), protocol.Denied, "have its proxy pass the Host header")
+	}
+}
+
 func TestForwardedForIsBelievedOnlyFromAProxy(t *testing.T) {
 	t.Parallel()
 	for want, proxies := range map[string][]netip.Prefix{"127.0.0.1": nil, "203.0.113.2": {netip.MustParsePrefix("127.0.0.0/8")}} {
@@ -173,6 +201,28 @@ func TestATicketDecidesWhoMayEnter(t *testing.T) {
 		config.Ticket = sign(tickets, signaling.Ticket{Expires: later, Room: "final"})
 		nettest.Enter(t, config)
 	})
+}
+
+func TestATicketFromAnotherLanguageIsReadAsItWasMeant(t *testing.T) {
+	const secret = "a secret of the test's"
+	tickets, err := signaling.NewTickets(secret)
+	require.NoError(t, err)
+	now := time.Now().Unix()
+	admit := func(claim string, value any) error {
+		claims := jwt.MapClaims{"exp": float64(now) + 3600.5}
+		claims[claim] = value
+		signed, err := jwt.NewWithClaims(jwt.SigningMethodHS256, claims).SignedString([]byte(secret))
+		require.NoError(t, err)
+		return tickets.Admit(t.Context(), signaling.Request{Room: "42", Ticket: signed + "\n"})
+	}
+	for claim, value := range map[string]any{"nbf": now + 2, "iat": now + 2, "sub": 7, "jti": 7, "iss": 7, "aud": 7, "room": 42, "watcher": nil} {
+		require.NoError(t, admit(claim, value), claim)
+	}
+	require.ErrorContains(t, admit("nbf", now+3600), "not valid yet")
+	require.ErrorContains(t, admit("exp", now-2), "expired")
+	require.ErrorContains(t, admit("room", 43), `for the room "43"`)
+	require.ErrorContains(t, admit("room", []string{"42"}), "is not a string")
+	assert.ErrorContains(t, admit("watcher", "yes"), "neither true nor false")
 }
 
 func TestTicketsWithNoSecretRefuseEverything(t *testing.T) {

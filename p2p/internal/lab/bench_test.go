@@ -23,22 +23,37 @@ func BenchmarkJoinToFrame0(b *testing.B) {
 	for name, kind := range map[string]nat{"direct": ordinary, "relayed": symmetric} {
 		b.Run(name, func(b *testing.B) {
 			n := newInternet(b, weather{roundTrip: 100 * time.Millisecond})
-			s, here, there := n.public().serve(), n.home(kind), n.home(kind)
-			var joined, started []time.Duration
-			for b.Loop() {
-				job := duel(s.url, strconv.Itoa(len(joined)))
-				first := here.play(job)
-				first.entered()
-				second := there.play(job)
-				report := second.advance(1)
-				joined, started = append(joined, report.Joined), append(started, report.Started)
-				first.kill()
-				second.kill()
-			}
-			milliseconds(b, "ms-to-room", joined)
-			milliseconds(b, "ms-to-frame-0", started)
+			timeJoins(b, n.home(kind), n.home(kind), duel(n.public().serve().url, ""))
 		})
 	}
+}
+
+// BenchmarkJoinThroughCoturn is the same for peers that may use only an outside relay, over a stream.
+func BenchmarkJoinThroughCoturn(b *testing.B) {
+	for name, url := range map[string]string{"TCP": "turn:HOST?transport=tcp", "TLS": "turns:HOST"} {
+		b.Run(name, func(b *testing.B) {
+			n := newInternet(b, weather{roundTrip: 100 * time.Millisecond})
+			relay := n.public().coturn()
+			job := relay.through(url, "secret", duel(n.public().serve("-no-relay").url, ""))
+			timeJoins(b, n.home(noUDP).trusting(relay.certificate), n.home(noUDP).trusting(relay.certificate), job)
+		})
+	}
+}
+
+func timeJoins(b *testing.B, here, there *host, job trial.Job) {
+	var joined, started []time.Duration
+	for b.Loop() {
+		job.Config.Room = strconv.Itoa(len(joined))
+		first := here.play(job)
+		first.entered()
+		second := there.play(job)
+		report := second.advance(1)
+		joined, started = append(joined, report.Joined), append(started, report.Started)
+		first.kill()
+		second.kill()
+	}
+	milliseconds(b, "ms-to-room", joined)
+	milliseconds(b, "ms-to-frame-0", started)
 }
 
 // BenchmarkRejoin kills a player of a match with a state of 1 MiB that does not compress, and starts
@@ -46,7 +61,7 @@ func BenchmarkJoinToFrame0(b *testing.B) {
 func BenchmarkRejoin(b *testing.B) {
 	n := newInternet(b, weather{roundTrip: 100 * time.Millisecond, loss: 0.02, bandwidth: 10e6})
 	job := duel(n.public().serve().url, "big")
-	job.Rules.Terrain = 1 << 20
+	job.Rules.Terrain, job.Timeout = 1<<20, 0
 	stayer, home := n.home(ordinary).play(job), n.home(ordinary)
 	stayer.entered()
 	job.Config.Token = "mine"

@@ -6,9 +6,7 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
-	"net/http/httptest"
 	"net/url"
 	"os/exec"
 	"path/filepath"
@@ -32,29 +30,38 @@ import (
 
 const page = `<!doctype html><title>peer</title><link rel="icon" href="data:,"><script src="wasm_exec.js"></script>
 <script type="module">
+if (window.dump) console.log = (line) => dump(line + "\n"); // Firefox then prints it
 const go = new Go();
 go.argv = ["peer", new URLSearchParams(location.search).get("job")];
 go.run((await WebAssembly.instantiateStreaming(fetch("peer.wasm"), go.importObject)).instance);
 </script>`
 
 // site is a signaling server, and the page that plays through it.
-type site struct{ page, server string }
+type site struct {
+	*server
+	page string
+}
 
-func (h *host) site() site {
+// browserTurns lets two tests have browsers at once. More would only starve each other's handshakes.
+var browserTurns = make(chan struct{}, 2)
+
+func (h *host) site(flags ...string) site {
+	browserTurns <- struct{}{}
+	h.tb.Cleanup(func() { <-browserTurns })
 	goroot, err := exec.Command("go", "env", "GOROOT").Output()
 	require.NoError(h.tb, err)
 	mux := http.NewServeMux()
 	mux.Handle("/peer.wasm", http.FileServer(http.Dir(filepath.Dir(wasm(h.tb)))))
 	mux.Handle("/wasm_exec.js", http.FileServer(http.Dir(filepath.Join(strings.TrimSpace(string(goroot)), "lib", "wasm"))))
 	mux.HandleFunc("/{$}", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, page) })
-	web := &httptest.Server{Config: &http.Server{Handler: mux}}
-	require.NoError(h.tb, h.do(func() (err error) {
-		web.Listener, err = net.Listen("tcp", h.addr.String()+":0")
-		return err
-	}))
-	web.Start()
-	h.tb.Cleanup(web.Close)
-	return site{page: web.URL, server: h.serve("-origins", web.Listener.Addr().String()).url}
+	page := h.web(h.addr, mux)
+	return site{h.serve(append(flags, "-origins", "*:"+portOf(page))...), page}
+}
+
+func portOf(url string) string { return url[strings.LastIndex(url, ":")+1:] }
+
+func (s site) link(job trial.Job) string {
+	return s.page + "/?job=" + url.QueryEscape(string(protocol.Encode(job)))
 }
 
 // tab is the program peer in a Chromium of its own.
@@ -70,9 +77,10 @@ func (h *host) browse(s site, job trial.Job) tab {
 	allocator, stopAllocator := chromedp.NewExecAllocator(context.Background(),
 		chromedp.ExecPath(need.Chromium(h.tb)), chromedp.Headless, chromedp.DisableGPU, chromedp.NoFirstRun,
 		chromedp.Flag("no-proxy-server", true),
+		chromedp.Flag("ignore-certificate-errors", true), // the tests' are their own
 		chromedp.Flag("disable-background-networking", true),
 		chromedp.Flag("disable-component-update", true),
-		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 203.0.113.*"),
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 203.0.113.*, EXCLUDE 2001:db8:*"),
 		chromedp.ModifyCmdFunc(func(cmd *exec.Cmd) {
 			cmd.Path, cmd.Args = nsenter, append([]string{nsenter, fmt.Sprintf("--net=/proc/%d/ns/net", h.thread)}, cmd.Args...)
 			cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
@@ -96,7 +104,7 @@ func (h *host) browse(s site, job trial.Job) tab {
 			t.hear(message.Text)
 		}
 	})
-	require.NoError(h.tb, chromedp.Do(ctx, chromedp.Navigate(s.page+"/?job="+url.QueryEscape(string(protocol.Encode(job))))))
+	require.NoError(h.tb, chromedp.Do(ctx, chromedp.Navigate(s.link(job))))
 	t.finish = func() { t.eval("finish(), ''") }
 	return t
 }
@@ -119,48 +127,53 @@ func (t tab) hide() {
 	t.eval("window.drawn = window.timers = 0, requestAnimationFrame(() => drawn++), setInterval(() => timers++, 16), ''")
 }
 
-// rate returns the frames a second that the peer confirms over the coming span.
-func (p *peer) rate(span time.Duration) float64 {
-	from := *p.latest.Load()
-	to := p.await("plays on", func(r trial.Report) bool { return r.At >= from.At+span })
-	rate := float64(to.Frame-from.Frame) / (to.At - from.At).Seconds()
-	p.tb.Logf("%s: %.1f frames a second over %v", p.name, rate, span)
-	return rate
-}
-
-// settleOn waits for a kind of path: a browser may start on the relay, and then find a better one.
-func (p *peer) settleOn(relayed bool) {
+// settleOnRelay waits for the peer to say so: a browser reports its path a moment late.
+func (p *peer) settleOnRelay() {
 	p.tb.Helper()
-	p.await(fmt.Sprint("has Relayed ", relayed), func(r trial.Report) bool { return r.Relayed == relayed })
+	p.await("is relayed", func(r trial.Report) bool { return r.Relayed })
 }
 
-// The one test that asserts a speed: a loop that does not wake for packets gets a quarter of it.
-// It is not parallel, so that it has the machine to itself.
-func TestAHiddenTabKeepsTheMatchAtFullSpeed(t *testing.T) {
-	const span = 30 * time.Second
-	n := newInternet(t, nearby)
+func hiddenTab(tb testing.TB) (hidden tab, other *peer) {
+	n := newInternet(tb, nearby)
 	s := n.public().site()
-	job := duel(s.server, "hidden")
-	hidden, other := n.home(ordinary).browse(s, job), n.home(ordinary).play(job)
+	job := duel(s.url, "hidden")
+	hidden, other = n.home(ordinary).browse(s, job), n.home(ordinary).play(job)
 	other.advance(30)
 	hidden.hide()
-	assert.GreaterOrEqual(t, other.rate(span), 55.0)
-	assert.Equal(t, "hidden, no frames, few timers", hidden.eval(
-		"`${document.visibilityState}, ${drawn || 'no'} frames, ${timers < 100 ? 'few' : timers} timers`"))
+	return hidden, other
+}
+
+// A loop that did not wake for packets would update about once for each of the page's timers.
+func TestAHiddenTabUpdatesForEachPacket(t *testing.T) {
+	t.Parallel()
+	const updates = 300
+	hidden, other := hiddenTab(t)
+	before := hidden.latest.Load().Updates
+	hidden.await("goes on updating", func(r trial.Report) bool { return r.Updates > before+updates })
+	assert.Equal(t, "hidden, no frames, few timers", hidden.eval(fmt.Sprintf(
+		"`${document.visibilityState}, ${drawn || 'no'} frames, ${timers < %d ? 'few' : timers} timers`", updates/3)))
 	agree(other, hidden.peer)
 }
 
-func TestChromiumPlaysANativePeer(t *testing.T) {
+func BenchmarkHiddenTab(b *testing.B) {
+	_, other := hiddenTab(b)
+	for b.Loop() {
+		from := *other.latest.Load()
+		to := other.await("plays on", func(r trial.Report) bool { return r.At >= from.At+30*time.Second })
+		b.ReportMetric(float64(to.Frame-from.Frame)/(to.At-from.At).Seconds(), "frames/s")
+	}
+}
+
+func TestChromiumPlaysANativePeerFromBehindItsMDNSName(t *testing.T) {
 	t.Parallel()
 	n := newInternet(t, nearby)
 	s := n.public().site()
-	job := duel(s.server, "mixed")
+	job := withoutRelay(duel(s.url, "mixed"))
 	tab := n.home(ordinary).browse(s, job)
 	tab.entered()
 	native := n.home(ordinary).play(job)
 	tab.advance(60)
-	tab.settleOn(false)
-	native.settleOn(false)
+	assert.True(t, native.said(".local "), "Chromium did not hide its address")
 	agree(tab.peer, native)
 }
 
@@ -171,11 +184,16 @@ func TestChromiumPlaysASecondChromium(t *testing.T) {
 			t.Parallel()
 			n := newInternet(t, nearby)
 			s := n.public().site()
-			job := duel(s.server, "browsers")
+			job := duel(s.url, "browsers")
+			if kind == ordinary {
+				job = withoutRelay(job)
+			}
 			a, b := n.home(kind).browse(s, job), n.home(ordinary).browse(s, job)
 			a.advance(60)
-			a.settleOn(kind == noUDP)
-			b.settleOn(kind == noUDP)
+			if kind == noUDP {
+				a.settleOnRelay()
+				b.settleOnRelay()
+			}
 			b.hide()
 			a.advance(60)
 			agree(a.peer, b.peer)
@@ -183,11 +201,55 @@ func TestChromiumPlaysASecondChromium(t *testing.T) {
 	}
 }
 
+func TestChromiumPlaysWhereOnlyHTTPSGetsOut(t *testing.T) {
+	t.Parallel()
+	n := newInternet(t, nearby)
+	server := n.public()
+	c := server.certify()
+	s := server.site(append(c.flags(), "-listen", server.addr.String()+":443")...)
+	job, office := duel(s.url, "office"), n.home(onlyHTTPS)
+	office.router.sh("nft insert rule ip home through tcp dport %s accept", portOf(s.page)) // the page itself
+	tab, native := office.browse(s, job), n.home(ordinary).trusting(c).play(job)
+	tab.advance(60)
+	agree(tab.peer, native)
+}
+
+func TestChromiumOnIPv6PlaysAPeerOnIPv4(t *testing.T) {
+	t.Parallel()
+	n := newInternet(t, nearby)
+	s, overIPv4 := n.dualStackSite()
+	tab, native := n.ipv6Only().browse(s, duel(s.url, "families")), n.home(ordinary).play(duel(overIPv4, "families"))
+	tab.advance(60)
+	agree(tab.peer, native)
+}
+
+// dualStackSite returns a site as seen over IPv6, and its server's URL over IPv4.
+func (n *internet) dualStackSite() (s site, overIPv4 string) {
+	server := n.public()
+	overIPv4 = fmt.Sprintf("ws://%v:7350", server.addr)
+	server.addr = n.addIPv6(server)
+	s = server.site("-listen", ":7350")
+	s.url = fmt.Sprintf("ws://[%v]:7350", server.addr)
+	return s, overIPv4
+}
+
+func TestAClosingTabTellsTheServerThatItLeaves(t *testing.T) {
+	t.Parallel()
+	n := newInternet(t, weather{roundTrip: 100 * time.Millisecond}) // the page is gone before any answer comes
+	s := n.public().site("-log-level", "debug")
+	job := duel(s.url, "closing")
+	tab, native := n.home(ordinary).browse(s, job), n.home(ordinary).play(job)
+	native.advance(30)
+	tab.advance(1)
+	require.NoError(t, chromedp.Do(tab.ctx, chromedp.Navigate("about:blank")))
+	nettest.Until(t, "it has said goodbye", func() bool { return s.said("goodbye=true") })
+}
+
 func TestChromiumPlaysOnWhenItsAddressChanges(t *testing.T) {
 	t.Parallel()
 	n := newInternet(t, nearby)
 	s := n.public().site()
-	job, home := duel(s.server, "moving"), n.home(ordinary)
+	job, home := duel(s.url, "moving"), n.home(ordinary)
 	native := n.home(ordinary).play(job)
 	native.entered()
 	tab := home.browse(s, job)

@@ -1,6 +1,6 @@
-// Package lab holds the tests of p2p that need whole processes: `framelock serve`, native peers and
-// Chromium, on loopback or on a small internet of network namespaces with NATs and a round trip.
-// No packet leaves the machine.
+// Package lab holds the tests of p2p that need whole processes: `framelock serve`, native peers,
+// Chromium, Firefox, coturn, nginx and Redis, on loopback or on a small internet of network
+// namespaces with NATs and a round trip. No packet leaves the machine.
 //
 // They need Linux and the build tag slow. Those with namespaces also need root, ip and nft.
 //

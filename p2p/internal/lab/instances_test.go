@@ -5,8 +5,10 @@ package lab
 import (
 	"io"
 	"log"
+	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
+	"net/netip"
 	"net/url"
 	"path/filepath"
 	"strings"
@@ -24,29 +26,44 @@ import (
 // cluster is two instances of `framelock serve` on one Redis.
 type cluster struct {
 	*host
-	redis     *nettest.Redis
 	instances [2]*server
 	urls      [2]string // each leads to one instance, and to the other once that is dead, as a load balancer does
 }
 
-func newCluster(t *testing.T) *cluster {
-	c := &cluster{host: onLoopback(t), redis: nettest.StartRedis(t)}
+func newCluster(h *host, redisURL string) *cluster {
+	c := &cluster{host: h}
 	for i := range c.instances {
 		// The two relays share an address here, so each must be let reach the other's ports.
-		c.instances[i] = c.serve("-redis", c.redis.URL, "-relay-allow", "127.0.0.1")
+		c.instances[i] = c.serve("-redis", redisURL, "-relay-allow", "127.0.0.1")
 	}
 	for i := range c.urls {
-		front := httptest.NewServer(&httputil.ReverseProxy{ErrorLog: log.New(io.Discard, "", 0), Rewrite: func(r *httputil.ProxyRequest) {
-			instance := c.instances[i]
-			if instance.killed.Load() {
-				instance = c.instances[1-i]
+		c.urls[i] = h.web(h.addr, h.forwarder(func() string {
+			if c.instances[i].killed.Load() {
+				return c.instances[1-i].url
 			}
-			r.SetURL(&url.URL{Scheme: "http", Host: strings.TrimPrefix(instance.url, "ws://")})
-		}})
-		t.Cleanup(front.Close)
-		c.urls[i] = front.URL
+			return c.instances[i].url
+		}))
 	}
 	return c
+}
+
+// forwarder passes requests to whichever server upstream names, dialling from this host.
+func (h *host) forwarder(upstream func() string) http.Handler {
+	return &httputil.ReverseProxy{
+		ErrorLog:  log.New(io.Discard, "", 0),
+		Transport: &http.Transport{DialContext: h.dial, DisableKeepAlives: true},
+		Rewrite: func(r *httputil.ProxyRequest) {
+			r.SetURL(&url.URL{Scheme: "http", Host: strings.TrimPrefix(upstream(), "ws://")})
+		},
+	}
+}
+
+// web serves on one of the host's addresses, and returns the URL.
+func (h *host) web(addr netip.Addr, handler http.Handler) string {
+	server := &httptest.Server{Config: &http.Server{Handler: handler}, Listener: h.listen(netip.AddrPortFrom(addr, 0).String())}
+	server.Start()
+	h.tb.Cleanup(server.Close)
+	return server.URL
 }
 
 // meet starts a match with one peer at each URL.
@@ -87,7 +104,7 @@ func (c *cluster) watch(room string) *peer {
 
 func TestKillingAnInstanceEndsNoMatch(t *testing.T) {
 	t.Parallel()
-	c := newCluster(t)
+	c := newCluster(onLoopback(t), nettest.StartRedis(t).URL)
 	direct, relayed := c.meet("direct", false), c.meet("relayed", true)
 	for _, instance := range c.instances {
 		require.InDelta(t, 2, instance.metrics()["framelock_connections"], 0, "each match spans both instances")
@@ -102,14 +119,15 @@ func TestKillingAnInstanceEndsNoMatch(t *testing.T) {
 
 func TestRestartingRedisEndsNoMatch(t *testing.T) {
 	t.Parallel()
-	c := newCluster(t)
+	redis := nettest.StartRedis(t)
+	c := newCluster(onLoopback(t), redis.URL)
 	direct, relayed := c.meet("direct", false), c.meet("relayed", true)
-	c.redis.Kill()
+	redis.Kill()
 	for _, instance := range c.instances {
 		nettest.Until(t, "the instance reports the loss", func() bool { return instance.get("/healthz") == "cannot reach Redis\n" })
 	}
 	direct[0].advance(60)
-	c.redis.Start()
+	redis.Start()
 	c.settled(4)
 	agree(append(direct, c.watch("direct"))...)
 	agree(relayed...)
@@ -133,8 +151,7 @@ func TestPeersMeetOverTLSAndARenewedCertificateNeedsNoRestart(t *testing.T) {
 	nettest.Certify(t, cert, key)
 	h := onLoopback(t)
 	s := h.serve("-tls-cert", cert, "-tls-key", key)
-	refused := h.play(duel(s.url, "secure")).await("gives up", func(r trial.Report) bool { return r.Error != "" })
-	assert.Contains(t, refused.Error, "certificate signed by unknown authority")
+	assert.Contains(t, h.play(duel(s.url, "secure")).failure(), "certificate signed by unknown authority")
 
 	nettest.Certify(t, cert, key)
 	t.Setenv("SSL_CERT_FILE", cert)

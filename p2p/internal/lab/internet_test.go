@@ -4,8 +4,11 @@ package lab
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
+	"math/rand/v2"
+	"net"
 	"net/netip"
 	"os"
 	"os/exec"
@@ -16,12 +19,10 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
-
-	"math/rand/v2"
-
 	"golang.org/x/sys/unix"
 
 	"github.com/framelock-go/framelock/internal/testkit/need"
+	"github.com/framelock-go/framelock/p2p/internal/nettest"
 )
 
 // internet carries IP packets among hosts, each of which has one TUN device named wan. Doing it
@@ -33,7 +34,7 @@ type internet struct {
 	mu     sync.Mutex
 	random *rand.Rand
 	ports  map[netip.Addr]*port
-	last   netip.Addr
+	last   netip.Addr // the newest public IPv4 address
 }
 
 // weather is what every packet meets on its way.
@@ -54,10 +55,6 @@ type packet struct {
 }
 
 func newInternet(tb testing.TB, w weather) *internet {
-	if os.Geteuid() != 0 {
-		need.Lacking(tb, "root, to make network namespaces")
-	}
-	need.Program(tb, "ip")
 	need.Program(tb, "nft")
 	return &internet{
 		tb: tb, weather: w, random: rand.New(rand.NewPCG(1, 1)),
@@ -115,15 +112,54 @@ func (n *internet) renumber(h *host) {
 	h.sh("ip addr flush dev wan; ip addr add %v/24 dev wan; ip link set wan up; ip route replace default dev wan", h.addr)
 }
 
+// alias gives a public host one more address, which its kernel does not prefer.
+func (n *internet) alias(h *host) netip.Addr {
+	n.mu.Lock()
+	n.last = n.last.Next()
+	addr := n.last
+	n.ports[addr] = h.port
+	n.mu.Unlock()
+	h.sh("ip addr add %v/24 dev wan", addr)
+	return addr
+}
+
+// addIPv6 gives a public host an IPv6 address too, in a /64 of its own.
+func (n *internet) addIPv6(h *host) netip.Addr {
+	addr := netip.MustParseAddr(fmt.Sprintf("2001:db8:%d::1", h.addr.As4()[3]))
+	n.mu.Lock()
+	n.ports[addr] = h.port
+	n.mu.Unlock()
+	h.sh("echo 0 >/proc/sys/net/ipv6/conf/wan/disable_ipv6; ip addr add %v/64 dev wan nodad; ip -6 route add default dev wan", addr)
+	return addr
+}
+
+// ipv6Only returns a new host with no IPv4 address, behind a firewall that lets in only answers.
+func (n *internet) ipv6Only() *host {
+	h := n.public()
+	h.addr = n.addIPv6(h)
+	h.sh(`ip -4 addr flush dev wan
+		nft 'table inet wall { chain in { type filter hook input priority filter; iifname wan ct state new drop; }; }'`)
+	return h
+}
+
+// header returns an IP packet's destination, and whether it holds UDP.
+func header(data []byte) (to netip.Addr, udp bool) {
+	switch {
+	case len(data) >= 20 && data[0]>>4 == 4:
+		return netip.AddrFrom4([4]byte(data[16:20])), data[9] == unix.IPPROTO_UDP
+	case len(data) >= 40 && data[0]>>4 == 6:
+		return netip.AddrFrom16([16]byte(data[24:40])), data[6] == unix.IPPROTO_UDP
+	}
+	return netip.Addr{}, false
+}
+
 func (n *internet) forward(data []byte) {
 	const maxWait = 100 * time.Millisecond // at the bottleneck
-	if len(data) < 20 || data[0]>>4 != 4 {
-		return
-	}
+	addr, udp := header(data)
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	to, now := n.ports[netip.AddrFrom4([4]byte(data[16:20]))], time.Now()
-	if to == nil || to.busy.Sub(now) > maxWait || (data[9] == unix.IPPROTO_UDP && n.random.Float64() < n.weather.loss) {
+	to, now := n.ports[addr], time.Now()
+	if to == nil || to.busy.Sub(now) > maxWait || (udp && n.random.Float64() < n.weather.loss) {
 		return
 	}
 	if to.busy.Before(now) {
@@ -167,7 +203,11 @@ var (
 	ordinary  = nat{translate: "masquerade"}              // one outside port for each socket
 	symmetric = nat{translate: "masquerade fully-random"} // and another for each destination
 	noUDP     = nat{translate: "masquerade", filter: "meta l4proto udp drop"}
+	onlyHTTPS = nat{translate: "masquerade", filter: "meta l4proto udp drop; iifname lan tcp dport != 443 drop; " + plainSTUNOverTCP + " drop"}
 )
+
+// plainSTUNOverTCP matches a segment that has STUN's magic cookie in the clear, after a header of 32 bytes.
+const plainSTUNOverTCP = "meta l4proto tcp @th,288,32 0x2112a442"
 
 // home returns a new host behind a router of its own, which lets in only answers.
 func (n *internet) home(kind nat) *host {
@@ -179,7 +219,7 @@ func (n *internet) home(kind nat) *host {
 		nft 'table ip home {
 			chain out { type nat hook postrouting priority srcnat; oifname wan %s; }
 			chain in { type filter hook input priority filter; iifname wan drop; }
-			chain through { type filter hook forward priority filter; iifname wan ct state new drop; %s; }
+			chain through { type filter hook forward priority filter; ct status dnat accept; iifname wan ct state new drop; %s; }
 		}'`, h.thread, h.router.addr.As4()[3], kind.translate, kind.filter)
 	h.addr = netip.AddrFrom4([4]byte{192, 168, h.router.addr.As4()[3], 1})
 	h.lease()
@@ -197,13 +237,19 @@ func (h *host) lease() {
 type host struct {
 	tb     testing.TB
 	jobs   chan func()
+	gone   chan struct{}
 	thread int
 	addr   netip.Addr
-	port   *port // if it is public
-	router *host // if not
+	port   *port    // if it is public
+	router *host    // if not
+	env    []string // for its processes
 }
 
 func newHost(tb testing.TB) *host {
+	if os.Geteuid() != 0 {
+		need.Lacking(tb, "root, to make network namespaces")
+	}
+	need.Program(tb, "ip")
 	h := onLoopback(tb)
 	require.NoError(tb, h.do(func() error { return unix.Unshare(unix.CLONE_NEWNET) }))
 	// An IPv6 address turns up a second after its link, and Chromium then abandons the page it is loading.
@@ -213,23 +259,58 @@ func newHost(tb testing.TB) *host {
 
 // onLoopback returns a host in the test's own namespace, which needs no root.
 func onLoopback(tb testing.TB) *host {
-	h := &host{tb: tb, jobs: make(chan func()), addr: netip.MustParseAddr("127.0.0.1")}
+	h := &host{tb: tb, jobs: make(chan func()), gone: make(chan struct{}), addr: netip.MustParseAddr("127.0.0.1")}
 	go func() {
 		runtime.LockOSThread() // and never unlocked, so the thread ends with the goroutine
 		h.thread = unix.Gettid()
-		for job := range h.jobs {
-			job()
+		for {
+			select {
+			case job := <-h.jobs:
+				job()
+			case <-h.gone:
+				return
+			}
 		}
 	}()
-	tb.Cleanup(func() { close(h.jobs) })
+	tb.Cleanup(func() { close(h.gone) })
 	return h
 }
 
 // do runs a job on the host's thread, whose sockets and processes are in its namespace.
 func (h *host) do(job func() error) error {
 	done := make(chan error)
-	h.jobs <- func() { done <- job() }
-	return <-done
+	select {
+	case h.jobs <- func() { done <- job() }:
+		return <-done
+	case <-h.gone:
+		return net.ErrClosed
+	}
+}
+
+// dial connects from the host to an IP address and port.
+func (h *host) dial(ctx context.Context, network, addr string) (conn net.Conn, err error) {
+	err = h.do(func() (err error) {
+		conn, err = new(net.Dialer).DialContext(ctx, network, addr)
+		return err
+	})
+	return conn, err
+}
+
+func (h *host) listen(addr string) (listener net.Listener) {
+	require.NoError(h.tb, h.do(func() (err error) {
+		listener, err = net.Listen("tcp", addr)
+		return err
+	}))
+	h.tb.Cleanup(func() { _ = listener.Close() })
+	return listener
+}
+
+// awaitPort returns once something on the host takes connections at an address.
+func (h *host) awaitPort(addr string) {
+	nettest.Until(h.tb, addr+" is open", func() bool {
+		conn, err := h.dial(h.tb.Context(), "tcp", addr)
+		return err == nil && conn.Close() == nil
+	})
 }
 
 func (h *host) sh(format string, args ...any) {

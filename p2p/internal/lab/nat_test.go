@@ -30,6 +30,9 @@ func TestPeersBehindNATsConnect(t *testing.T) {
 			t.Parallel()
 			n := newInternet(t, nearby)
 			job := duel(n.public().serve().url, "nat")
+			if !c.relayed {
+				job = withoutRelay(job)
+			}
 			a, b := n.home(c.a).play(job), n.home(c.b).play(job)
 			a.advance(60)
 			for _, report := range agree(a, b) {
@@ -39,23 +42,24 @@ func TestPeersBehindNATsConnect(t *testing.T) {
 	}
 }
 
+// whyNoLink returns the error of a peer at here, which gives up on one at there.
+func whyNoLink(here, there *host, job trial.Job) string {
+	there.play(job).entered()
+	job.Config.ConnectTimeout = 8 * time.Second // two attempts, the second of which asks the relay at once
+	return here.play(job).failure()
+}
+
 func TestAFailedJoinSaysThatARelayIsMissing(t *testing.T) {
 	t.Parallel()
 	n := newInternet(t, nearby)
 	job := duel(n.public().serve("-no-relay").url, "nat")
-	job.Config.ConnectTimeout = 4 * time.Second
-	patient := job
-	patient.Config.ConnectTimeout = nettest.Patience
-	n.home(symmetric).play(patient)
-	report := n.home(symmetric).play(job).await("gives up", func(r trial.Report) bool { return r.Error != "" })
-	assert.Contains(t, report.Error, "there is no direct path, and no relay is configured")
+	assert.Contains(t, whyNoLink(n.home(symmetric), n.home(symmetric), job), "there is no direct path, and no relay is configured")
 }
 
 func TestAHandshakeThatSticksIsTriedAgain(t *testing.T) {
 	t.Parallel()
 	n := newInternet(t, weather{roundTrip: nearby.roundTrip, loss: 1})
 	job := duel(n.public().serve("-no-relay").url, "stuck")
-	job.Config.ConnectTimeout = nettest.Patience
 	a, b := n.public().play(job), n.public().play(job)
 	nettest.Until(t, "a second offer is made", func() bool { return a.said("attempt=2") || b.said("attempt=2") })
 	n.setLoss(0.2)
@@ -78,6 +82,9 @@ func TestAPeerWhoseAddressChangesPlaysOn(t *testing.T) {
 			t.Parallel()
 			n := newInternet(t, nearby)
 			job, homes := duel(n.public().serve().url, "moving"), []*host{n.home(c.kind), n.home(c.kind)}
+			if c.kind == ordinary {
+				job = withoutRelay(job)
+			}
 			a := homes[0].play(job)
 			a.entered()
 			b := homes[1].play(job)
@@ -103,6 +110,9 @@ func TestPeersWithManyPrivateAddressesConnect(t *testing.T) {
 			t.Parallel()
 			n := newInternet(t, weather{roundTrip: 100 * time.Millisecond})
 			job := duel(n.public().serve().url, "containers")
+			if kind == ordinary {
+				job = withoutRelay(job)
+			}
 			var peers []*peer
 			for i := range 2 {
 				h := n.home(kind)

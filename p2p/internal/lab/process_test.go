@@ -8,10 +8,12 @@ import (
 	"io"
 	"log"
 	"net/http"
+	"net/netip"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -22,6 +24,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/framelock-go/framelock/internal/testkit/need"
 	"github.com/framelock-go/framelock/p2p"
 	"github.com/framelock-go/framelock/p2p/internal/nettest"
 	"github.com/framelock-go/framelock/p2p/internal/protocol"
@@ -34,6 +37,7 @@ var (
 	framelock = builder("framelock", "../../../cmd/framelock")
 	native    = builder("peer", "../trial/peer")
 	wasm      = builder("peer.wasm", "../trial/peer", "GOOS=js", "GOARCH=wasm")
+	duelGame  = builder("duel", "../../../examples/duel")
 )
 
 // The main thread cannot end, so no host may have it.
@@ -64,36 +68,64 @@ func builder(name, source string, env ...string) func(testing.TB) string {
 // process is a program that runs until the test ends, at the latest.
 type process struct {
 	*exec.Cmd
-	stdin  io.Closer
-	exited func() error
-	killed atomic.Bool
+	stdin         io.Closer
+	exited        func() error
+	killed, ended atomic.Bool
+	transcript
 }
+
+// transcript is the lines that a program has printed.
+type transcript struct{ lines sync.Map }
+
+// find returns a line that holds a text, or "".
+func (t *transcript) find(text string) string {
+	for line := range t.lines.Range {
+		if strings.Contains(line.(string), text) {
+			return line.(string)
+		}
+	}
+	return ""
+}
+
+func (t *transcript) said(text string) bool { return t.find(text) != "" }
 
 // start runs a program on the host, and passes on each line that it prints.
 func (h *host) start(line func(string), program string, args ...string) *process {
 	cmd := exec.Command(program, args...)
-	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
-	cmd.Env = append(os.Environ(), "NO_PROXY=*")
+	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL, Setpgid: true}
+	cmd.Env = slices.Concat(os.Environ(), []string{"NO_PROXY=*"}, h.env)
 	stdin, err := cmd.StdinPipe()
 	require.NoError(h.tb, err)
 	stdout, err := cmd.StdoutPipe()
 	require.NoError(h.tb, err)
 	cmd.Stderr = cmd.Stdout
 	require.NoError(h.tb, h.do(cmd.Start))
-	p := &process{Cmd: cmd, stdin: stdin, exited: sync.OnceValue(func() error {
+	p := &process{Cmd: cmd, stdin: stdin}
+	p.exited = sync.OnceValue(func() error {
 		for lines := bufio.NewScanner(stdout); lines.Scan(); {
 			line(lines.Text())
+			if !strings.HasPrefix(lines.Text(), "{") { // a peer's reports are many
+				p.lines.Store(lines.Text(), true)
+			}
 		}
+		defer p.ended.Store(true)
 		return cmd.Wait()
-	})}
+	})
 	go p.exited() //nolint:errcheck // whoever cares calls it again
 	h.tb.Cleanup(p.kill)
 	return p
 }
 
+// run is start for a program whose lines go to the test's log.
+func (h *host) run(program string, args ...string) *process {
+	return h.start(func(line string) { h.tb.Logf("%s: %s", filepath.Base(program), line) }, need.Program(h.tb, program), args...)
+}
+
 func (p *process) kill() {
 	p.killed.Store(true)
-	_ = p.Process.Kill() // it may have ended
+	if !p.ended.Load() {
+		_ = syscall.Kill(-p.Process.Pid, syscall.SIGKILL) // with its children, which hold its output open
+	}
 	_ = p.exited()
 }
 
@@ -107,7 +139,7 @@ type server struct {
 
 func (h *host) serve(flags ...string) *server {
 	urls := make(chan string, 1)
-	s := &server{client: &http.Client{Transport: &http.Transport{DisableKeepAlives: true}}}
+	s := &server{client: &http.Client{Transport: &http.Transport{DialContext: h.dial, DisableKeepAlives: true}}}
 	s.process = h.start(func(line string) {
 		h.tb.Log("server:", line)
 		if strings.Contains(line, "level=ERROR") {
@@ -116,7 +148,7 @@ func (h *host) serve(flags ...string) *server {
 		if _, rest, ok := strings.Cut(line, "msg=listening url="); ok {
 			urls <- strings.Fields(rest)[0]
 		}
-	}, framelock(h.tb), append([]string{"serve", "-listen", h.addr.String() + ":0"}, flags...)...)
+	}, framelock(h.tb), append([]string{"serve", "-listen", netip.AddrPortFrom(h.addr, 0).String()}, flags...)...)
 	nettest.Until(h.tb, "the server listens", func() bool { return len(urls) > 0 })
 	s.url = <-urls
 	return s
@@ -144,12 +176,12 @@ func (s *server) metrics() map[string]float64 {
 
 // peer is the program peer, native or in a browser.
 type peer struct {
-	tb     testing.TB
-	name   string
-	latest atomic.Pointer[trial.Report]
-	finish func() // has it end the match for everyone
-	kill   func()
-	log    sync.Map // its other lines
+	tb         testing.TB
+	name       string
+	latest     atomic.Pointer[trial.Report]
+	finish     func() // has it end the match for everyone
+	kill       func()
+	transcript // its other lines
 }
 
 func newPeer(tb testing.TB, name string) *peer {
@@ -171,18 +203,8 @@ func (p *peer) hear(line string) {
 		p.latest.Store(&report)
 	} else {
 		p.tb.Logf("%s: %s", p.name, line)
-		p.log.Store(line, true)
+		p.lines.Store(line, true)
 	}
-}
-
-// said reports whether the peer has logged a text.
-func (p *peer) said(text string) bool {
-	for line := range p.log.Range {
-		if strings.Contains(line.(string), text) {
-			return true
-		}
-	}
-	return false
 }
 
 func (p *peer) entered() {
@@ -225,6 +247,42 @@ func agree(peers ...*peer) (reports []trial.Report) {
 	return reports
 }
 
+// duel lifts the timeouts, so that a test's result does not hang on how busy the machine is.
 func duel(url, room string) trial.Job {
-	return trial.Job{Config: p2p.Config{URL: url, Room: room, Size: 2}}
+	return trial.Job{Config: p2p.Config{URL: url, Room: room, Size: 2, ConnectTimeout: nettest.Patience}, Timeout: nettest.Patience}
+}
+
+// withoutRelay leaves a job only the server's STUN. A match then proves a direct path, whereas on
+// a busy machine a relay may win the race against one.
+func withoutRelay(job trial.Job) trial.Job {
+	_, server, _ := strings.Cut(job.Config.URL, "://")
+	job.Config.ICEServers = []p2p.ICEServer{{URLs: []string{"stun:" + server}}}
+	return job
+}
+
+// certificate is one for a host's address, in files.
+type certificate struct {
+	cert, key string
+	client    *http.Client // trusts it
+}
+
+func (h *host) certify() certificate {
+	dir := h.tb.TempDir()
+	c := certificate{cert: filepath.Join(dir, "cert"), key: filepath.Join(dir, "key")}
+	c.client = nettest.Certify(h.tb, c.cert, c.key, h.addr)
+	return c
+}
+
+func (c certificate) flags() []string { return []string{"-tls-cert", c.cert, "-tls-key", c.key} }
+
+// trusting has the host's programs trust the certificate.
+func (h *host) trusting(c certificate) *host {
+	h.env = append(h.env, "SSL_CERT_FILE="+c.cert)
+	return h
+}
+
+// failure returns why the peer gave up.
+func (p *peer) failure() string {
+	p.tb.Helper()
+	return p.await("gives up", func(r trial.Report) bool { return r.Error != "" }).Error
 }

@@ -9,6 +9,7 @@ import (
 	"encoding/pem"
 	"net"
 	"net/http"
+	"net/netip"
 	"os"
 	"testing"
 	"time"
@@ -16,11 +17,15 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// Certify writes a new certificate for 127.0.0.1 and its key, and returns a client that trusts it alone.
-func Certify(t testing.TB, certFile, keyFile string) *http.Client {
+// Certify writes a new certificate for 127.0.0.1 and any more addresses, and its key, and returns a
+// client that trusts it alone.
+func Certify(t testing.TB, certFile, keyFile string, more ...netip.Addr) *http.Client {
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	require.NoError(t, err)
 	template := &x509.Certificate{IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}, NotAfter: time.Now().Add(time.Hour)}
+	for _, addr := range more {
+		template.IPAddresses = append(template.IPAddresses, addr.AsSlice())
+	}
 	certDER, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
 	require.NoError(t, err)
 	keyDER, err := x509.MarshalPKCS8PrivateKey(key)

@@ -18,7 +18,7 @@ const Version = versionPrefix + "1"
 // Revision counts the additions to this Version, which older clients and servers pass over.
 const Revision = 1
 
-// ProbeQuery, in the query of a plain HTTP request, asks only whether the server is there.
+// ProbeQuery is in the query of a plain HTTP request that asks only whether the server is there.
 const ProbeQuery = "probe"
 
 const (

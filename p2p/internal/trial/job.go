@@ -9,8 +9,9 @@ import (
 
 // Job is the argument of the program peer, as JSON.
 type Job struct {
-	Config p2p.Config
-	Rules  rig.Rules
+	Config  p2p.Config
+	Rules   rig.Rules
+	Timeout time.Duration // the match's
 }
 
 // Report is one line of that program's output, as JSON: all that has happened so far. Its times
@@ -22,6 +23,7 @@ type Report struct {
 
 	At      time.Duration // of this report
 	Frame   int64         // the confirmed one
+	Updates int           // of the session
 	Pause   time.Duration // the longest time that Frame stood still
 	Relayed bool          // some link is
 

@@ -68,10 +68,19 @@ func TestAListenerIsToldWhenItMayHaveMissedAMessage(t *testing.T) {
 }
 
 func TestErrorsNameTheCauseAndNotThePassword(t *testing.T) {
-	_, err := redisstore.Open("redis://:hunter2@localhost:port")
-	require.ErrorContains(t, err, "the URL is not one such as")
-	assert.NotContains(t, err.Error(), "hunter2")
-	_, err = signaling.NewServer(signaling.Config{Store: open(t, "unix://:hunter2@"+filepath.Join(t.TempDir(), "none"))})
+	for url, want := range map[string]string{
+		"redis://:hunter2@localhost:port":                                       "the URL is not one such as redis://:password",
+		"redis+ring://:hunter2@localhost":                                       "redis+sentinel:// or redis+cluster://",
+		"redis+sentinel://:hunter2@localhost":                                   "master_name=",
+		"rediss+cluster://:hunter2@localhost?typo=1":                            "the URL is not one such as redis+cluster",
+		"redis+cluster://:hunter2@localhost?read_only=true":                     "a replica's rooms may be out of date",
+		"redis+sentinel://:hunter2@localhost?master_name=m&route_randomly=true": "a replica's rooms may be out of date",
+	} {
+		_, err := redisstore.Open(url)
+		require.ErrorContains(t, err, want)
+		assert.NotContains(t, err.Error(), "hunter2")
+	}
+	_, err := signaling.NewServer(signaling.Config{Store: open(t, "unix://:hunter2@"+filepath.Join(t.TempDir(), "none"))})
 	require.ErrorContains(t, err, "cannot reach Redis at")
 	assert.NotContains(t, err.Error(), "hunter2")
 }

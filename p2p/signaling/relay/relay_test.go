@@ -3,6 +3,8 @@
 package relay
 
 import (
+	"crypto/tls"
+	"fmt"
 	"io"
 	"net"
 	"net/netip"
@@ -17,6 +19,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
 
+	"github.com/framelock-go/framelock/p2p/internal/address"
 	"github.com/framelock-go/framelock/p2p/internal/nettest"
 	"github.com/framelock-go/framelock/p2p/signaling"
 )
@@ -188,8 +191,51 @@ func TestASharedPortSortsHTTPFromSTUNAndBoundsTheLatter(t *testing.T) {
 }
 
 func TestABadConfigIsNamed(t *testing.T) {
-	for want, config := range map[string]Config{"a limit is negative": {Bandwidth: -1}, "are not a range": {MinPort: 2, MaxPort: 1}} {
+	for want, config := range map[string]Config{
+		"a limit is negative":      {Bandwidth: -1},
+		"are not a range":          {MinPort: 2, MaxPort: 1},
+		"needs a certificate":      {TLSHost: "relay.example.com"},
+		"is not one":               {PublicIPv6: netip.MustParseAddr("203.0.113.1")},
+		"listens on all addresses": {PublicIPv6: netip.MustParseAddr("2001:db8::1")},
+	} {
 		_, err := Listen("127.0.0.1:0", config)
 		require.ErrorContains(t, err, want)
 	}
+}
+
+// This only asks the rule: nothing listens on any of these.
+func TestARelayOnAllAddressesFindsOneInEachFamily(t *testing.T) {
+	for _, c := range []struct{ own, ip, ipv6, want string }{
+		{"10.0.0.1 203.0.113.1 fd00::1 2001:db8::1", "", "", "[203.0.113.1 2001:db8::1]"},
+		{"10.0.0.1 2001:db8::1", "203.0.113.9", "", "[203.0.113.9 2001:db8::1]"},
+		{"10.0.0.1 2001:db8::1", "203.0.113.9", "2001:db8::9", "[203.0.113.9 2001:db8::9]"},
+		{"10.0.0.1 2001:db8::1", "", "", "[10.0.0.1]"},
+		{"10.0.0.1", "", "2001:db8::9", "[2001:db8::9]"},
+		{"127.0.0.1 2001:db8::1", "", "", "[2001:db8::1]"},
+	} {
+		var own []address.Own
+		for addr := range strings.FieldsSeq(c.own) {
+			own = append(own, address.Own{Prefix: netip.MustParsePrefix(addr + "/24")})
+		}
+		config, err := Config{PublicIP: address.Parse(c.ip), PublicIPv6: address.Parse(c.ipv6)}.withAddresses(netip.IPv6Unspecified(), own)
+		require.NoError(t, err)
+		assert.Equal(t, c.want, fmt.Sprint(config.publicIPs()), "%+v", c)
+	}
+}
+
+func TestEachClientIsToldTheWaysThatItCanUse(t *testing.T) {
+	s := &Server{port: 8443, shared: true}
+	s.config = Config{PublicIP: address.Parse("203.0.113.1"), PublicIPv6: address.Parse("2001:db8::1"), TLS: &tls.Config{}}
+	urls := func(addr, host string) []string {
+		return s.turnURLs(signaling.Request{Addr: address.Parse(addr), Host: host})
+	}
+	assert.Equal(t, []string{"turn:203.0.113.1:8443?transport=udp", "turn:203.0.113.1:8443?transport=tcp"}, urls("203.0.113.2", ""))
+	assert.Equal(t, []string{
+		"turn:203.0.113.1:8443?transport=udp", "turn:[2001:db8::1]:8443?transport=udp", "turn:[2001:db8::1]:8443?transport=tcp",
+		"turns:example.com:443?transport=tcp",
+	}, urls("2001:db8::2", "example.com"))
+	s.shared = false
+	assert.Contains(t, urls("203.0.113.2", "example.com:444"), "turns:example.com:8443?transport=tcp")
+	s.config.TLSHost = "one.example.com"
+	assert.Contains(t, urls("203.0.113.2", "example.com"), "turns:one.example.com:8443?transport=tcp")
 }

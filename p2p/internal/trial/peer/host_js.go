@@ -41,3 +41,10 @@ func finishOrder() <-chan struct{} {
 
 // linger keeps the program alive, as a page's is, so that a callback after Close shows on the console.
 func linger() { select {} }
+
+func onPageHide(do func()) {
+	js.Global().Call("addEventListener", "pagehide", js.FuncOf(func(js.Value, []js.Value) any {
+		do()
+		return nil
+	}))
+}

@@ -21,3 +21,5 @@ func finishOrder() <-chan struct{} {
 }
 
 func linger() {}
+
+func onPageHide(func()) {}

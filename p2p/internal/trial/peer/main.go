@@ -45,8 +45,10 @@ func (s *side) play() (err error) {
 		return err
 	}
 	defer s.room.Close()
+	onPageHide(func() { go s.room.Close() })
 	s.Joined = time.Since(s.began)
 	player := trial.Player{Room: s.room, Rules: job.Rules, Wake: frames(), After: s.after}
+	player.Config.Timeout = job.Timeout
 	player.Config.Token, player.Config.HoldSeats = job.Config.Token, time.Hour
 	end, err := player.Play(context.Background())
 	if err == nil {
@@ -57,6 +59,7 @@ func (s *side) play() (err error) {
 
 func (s *side) after(session trial.Session, events []match.Event) {
 	s.At = time.Since(s.began)
+	s.Updates++
 	for _, event := range events {
 		switch event := event.(type) {
 		case match.Started:
