@@ -114,10 +114,10 @@ func TestAnotherLayoutIsRefused(t *testing.T) {
 func TestAnotherVersionOfTheProtocolIsNamed(t *testing.T) {
 	m := rig.New(t, 1, rig.Rollback, 2, link(20*ms, 0))
 	p := m.Add(0)
-	require.NoError(t, m.Net.Transport(1).Send(0, wire.Seal([]byte{wire.KindHello, 'F', 'L', 2, 9, 9}, 0)))
+	require.NoError(t, m.Net.Transport(1).Send(0, wire.Seal([]byte{wire.KindHello, 'F', 'L', 1, 9, 9}, 0)))
 	m.End(second)
 	require.ErrorIs(t, p.Err, match.ErrMismatch)
-	require.ErrorContains(t, p.Err, "peer 1 speaks version 2")
+	require.ErrorContains(t, p.Err, "peer 1 speaks version 1")
 }
 
 func TestChoicesAndADrawnSeedReachInitEverywhere(t *testing.T) {

@@ -16,6 +16,11 @@ const (
 	// A link that has heard nothing for lostAfter only probes, once in probeInterval.
 	lostAfter     = 3 * time.Second
 	probeInterval = 100 * time.Millisecond
+
+	// One that has heard nothing for its round trip and outageAfter may be filling a queue that has
+	// stopped, and holds back as at outageLevel.
+	outageAfter = 300 * time.Millisecond
+	outageLevel = 3
 )
 
 // Heartbeat is what a session gives to Flush: its own news, and how often to send.
@@ -23,18 +28,24 @@ type Heartbeat struct {
 	News
 	Delay    int
 	LoopTime time.Duration
-	Interval time.Duration // the longest time between packets
+	Interval time.Duration // the longest time between packets; 0 sends one now, whatever the throttle says
 }
 
 // Flush sends what is due: in steady play, one packet.
 func (l *Link) Flush(now time.Duration, beat *Heartbeat) {
-	l.fold()
-	interval := beat.Interval
-	if now-l.Heard > lostAfter {
-		interval = probeInterval
+	if l.fold() {
+		l.throttle.sample(now, l.sample, l.conditions(beat))
 	}
-	if l.Urgent.out.fresh(urgentWindow) || now-l.sentAt >= interval || l.seq == 0 {
-		l.flushUrgent(now, beat)
+	interval, holdBack := beat.Interval, l.throttle.level
+	if silence := now - l.Heard; silence > lostAfter {
+		interval, holdBack = probeInterval, len(levels)-1
+	} else if silence > l.RoundTrip+outageAfter {
+		holdBack = max(holdBack, outageLevel)
+	}
+	waited := now - l.sentAt
+	due := (l.Urgent.out.fresh(urgentWindow) || waited >= interval) && waited >= levels[holdBack].gap
+	if due || l.seq == 0 || beat.Interval == 0 {
+		l.flushUrgent(now, beat, holdBack)
 	}
 	if l.bulkNews {
 		l.bulkNews = false
@@ -50,32 +61,54 @@ func (l *Link) Flush(now time.Duration, beat *Heartbeat) {
 	}
 }
 
-// ackTimeout is how long after sending an acknowledgement is overdue.
-func (l *Link) ackTimeout(beat *Heartbeat) time.Duration {
-	return l.RoundTrip + 3*l.Jitter + beat.Interval + 10*time.Millisecond
+func (l *Link) conditions(beat *Heartbeat) conditions {
+	loop := max(beat.LoopTime, time.Duration(l.Status.LoopMS)*time.Millisecond)
+	return conditions{
+		noise:     loop + min(2*l.Jitter, 2*queueLimit),
+		saturated: l.LossOut > 0.1 || l.Urgent.Backlog() > urgentWindow/2,
+		lossy:     l.LossOut > 0,
+	}
 }
 
-func (l *Link) flushUrgent(now time.Duration, beat *Heartbeat) {
+// PacketGap returns how long urgent bytes may wait here because the link is thin.
+func (l *Link) PacketGap() time.Duration { return levels[l.throttle.level].gap }
+
+// ackTimeout is how long after sending an acknowledgement is overdue. Behind a queue, the mean round
+// trip is out of date.
+func (l *Link) ackTimeout(beat *Heartbeat) time.Duration {
+	roundTrip := l.RoundTrip
+	if l.throttle.level > 0 {
+		roundTrip = max(roundTrip, l.sample) + 2*l.PacketGap()
+	}
+	return roundTrip + 3*l.Jitter + beat.Interval + 10*time.Millisecond
+}
+
+func (l *Link) flushUrgent(now time.Duration, beat *Heartbeat, holdBack int) {
 	if !l.answered {
 		echo, _ := l.echo(now)
 		l.table.hello(now, l.Peer, l.Nonce, echo)
 	}
 	out := &l.Urgent.out
-	copies, cheap := 1, wire.MaxSegment
-	if l.RepeatsAsNeeded {
-		copies, cheap = max(2, Copies(l.LossOut, 1e-4, 8)), cheapBytes
+	rule, repairs := levels[holdBack], repairsPerSend
+	if holdBack > 0 {
+		repairs = 1
 	}
+	least := 4
+	if holdBack > 0 || l.RepeatsAsNeeded {
+		least, rule.cheap = 2, min(rule.cheap, cheapBytes)
+	}
+	rule.copies = min(rule.copies, max(least, Copies(l.LossOut, 1e-4, rule.copies)))
 	busy := out.fresh(urgentWindow)
 	for more := true; more; more = out.fresh(urgentWindow) {
 		if out.fresh(urgentWindow) {
-			out.launch(urgentWindow)
+			out.launch(now, urgentWindow)
 		}
-		from, to := out.tail(now, copies, cheap)
+		from, to := out.tail(now, &rule)
 		l.sendTick(now, beat, from, to, busy)
 	}
 	if out.flights.Len() > 0 && out.flights.At(0).at != now {
-		for range repairsPerSend {
-			from, to := out.overdue(now, now-l.ackTimeout(beat))
+		for range repairs {
+			from, to := out.overdue(now, l.ackTimeout(beat), holdBack > 0)
 			if from == to {
 				break
 			}
@@ -97,7 +130,7 @@ func (l *Link) sendTick(now time.Duration, beat *Heartbeat, from, to int64, busy
 	if beat.HasCheck && (all || l.seq%2 == 0) {
 		t.Flags, t.Check = t.Flags|wire.HasCheck, beat.Check
 	}
-	if all || l.seq%4 == 1 {
+	if all || l.seq%4 == 1 || l.throttle.level > 1 {
 		t.Flags, t.Stamp = t.Flags|wire.HasStamp, stamp(now)
 		if echo, ok := l.echo(now); ok {
 			t.Flags, t.Echo = t.Flags|wire.HasEcho, echo
@@ -118,16 +151,16 @@ func (l *Link) sendTick(now time.Duration, beat *Heartbeat, from, to int64, busy
 
 func (l *Link) flushBulk(now time.Duration, beat *Heartbeat) {
 	out, p := &l.Bulk.out, &l.pacer
-	p.refill(now, l.RoundTrip, l.Bulk.Hurry)
+	p.refill(now, l.RoundTrip, l.Bulk.Hurry, l.throttle.level > 0)
 	for p.credit > 0 {
-		from, to := out.overdue(now, now-l.ackTimeout(beat)-hardQueue)
+		from, to := out.overdue(now, l.ackTimeout(beat)+hardQueue, l.throttle.level > 0)
 		p.resent += int(to - from)
 		if from == to {
-			if !out.fresh(bulkWindow) {
+			if !out.fresh(bulkWindow) || out.unheld() >= p.window() {
 				return
 			}
-			f := out.launch(bulkWindow)
-			from, to, f.at, f.copies = f.from, f.to, now, 1
+			f := out.launch(now, bulkWindow)
+			from, to, f.copies = f.from, f.to, 1
 		}
 		p.credit -= float64(max(to-from, 200))
 		packet := field.AppendCount(append(l.table.packet[:0], wire.KindBulk), from)

@@ -20,14 +20,16 @@ type Link struct {
 	Rows         RowCoder
 	Meter
 
-	// RepeatsAsNeeded repeats urgent bytes only as often as the loss calls for. Otherwise every packet
-	// repeats all that is unacknowledged and fits.
+	// RepeatsAsNeeded repeats urgent bytes only as often as the loss calls for. Otherwise they
+	// get more copies, in case the losses come in bursts, until that builds a queue.
 	RepeatsAsNeeded bool
 
-	Heard   time.Duration // when the last packet came
-	News    News
-	Status  wire.Status   // the peer's newest
-	Goodbye *wire.Goodbye // the peer's, once it has closed the link
+	Heard       time.Duration // when the last packet came
+	AckedAt     time.Duration // when the peer last acknowledged more of the urgent stream
+	BulkMovedAt time.Duration // when the bulk stream last made progress, either way
+	News        News
+	Status      wire.Status   // the peer's newest
+	Goodbye     *wire.Goodbye // the peer's, once it has closed the link
 
 	BytesSent, BytesReceived int64
 
@@ -41,6 +43,8 @@ type Link struct {
 	sentAt   time.Duration
 	newest   int64  // the highest received
 	seen     uint32 // bit i: newest-i was received
+	throttle throttle
+	quickest time.Duration // of the acknowledgements before the last TakeAckTimes
 	pacer    pacer
 	bulkNews bool
 }
@@ -72,6 +76,23 @@ func (l *Link) Fault() string {
 		return "it acknowledges nothing"
 	}
 	return ""
+}
+
+// TakeAckTimes returns how soon the quickest urgent bytes since the last call were acknowledged, and
+// how much longer than usual the slowest took, or zeros if none were. That covers both directions,
+// and whatever held them up: loss, a queue or a hitch.
+func (l *Link) TakeAckTimes() (quickest, spike time.Duration) {
+	out := &l.Urgent.out
+	if out.slowest == 0 {
+		return 0, 0
+	}
+	usual := out.quickest
+	if l.quickest > 0 {
+		usual = min(usual, l.quickest)
+	}
+	spike = out.slowest - usual
+	l.quickest, out.slowest = out.quickest, 0
+	return out.quickest, spike
 }
 
 // Closed reports whether this side has closed the link.
@@ -138,7 +159,11 @@ func (l *Link) receiveTick(now time.Duration, seq int64, body []byte) result {
 		return taken
 	}
 	l.newest, l.seen = seq, l.seen<<-age|1
-	l.Urgent.out.acknowledge(wire.Expand(t.Ack, 16, l.Urgent.out.acked), t.Spans, nil)
+	acked := l.Urgent.out.acked
+	l.Urgent.out.acknowledge(now, wire.Expand(t.Ack, 16, acked), t.Spans, nil)
+	if l.Urgent.out.acked > acked {
+		l.AckedAt = now
+	}
 	l.takeNews(now, t)
 	return taken
 }
@@ -168,7 +193,11 @@ func (l *Link) receiveBulk(now time.Duration, body []byte) result {
 		if !r.OK() {
 			return malformed
 		}
+		have := l.Bulk.in.have
 		l.Bulk.in.accept(offset, r.Rest(), bulkWindow)
+		if l.Bulk.in.have > have {
+			l.BulkMovedAt = now
+		}
 		l.bulkNews = true
 		return taken
 	}
@@ -177,6 +206,9 @@ func (l *Link) receiveBulk(now time.Duration, body []byte) result {
 	if !r.Done() {
 		return malformed
 	}
-	l.Bulk.out.acknowledge(offset, held, func(f *flight) { l.pacer.arrived(now, f) })
+	l.Bulk.out.acknowledge(now, offset, held, func(f *flight) {
+		l.pacer.arrived(now, f)
+		l.BulkMovedAt = now
+	})
 	return taken
 }

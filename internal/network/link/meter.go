@@ -1,9 +1,15 @@
 package link
 
-import "time"
+import (
+	"math"
+	"time"
+)
 
 // stampUnit makes a 16-bit stamp wrap after 17 seconds.
 const stampUnit = 1 << 18 * time.Nanosecond
+
+// maxEchoLead is how far, in stamps, an echo may lie in the future because the peer's clock is fast.
+const maxEchoLead = 4096
 
 const youngSamples = 128
 
@@ -16,8 +22,8 @@ type Meter struct {
 	LossOut   float64       // as the peer reports it
 
 	samples int
-	sample  time.Duration // the newest, if not yet folded in
-	pending bool
+	sample  time.Duration // the newest
+	pending bool          // it is not in the means yet
 
 	theirStamp uint16
 	stampAt    time.Duration
@@ -36,24 +42,31 @@ func (m *Meter) heardStamp(now time.Duration, theirs uint16) { m.theirStamp, m.s
 // heardEcho notes a round trip. Only the last of an Update counts, since after a hitch the earlier
 // ones have merely waited in the queue.
 func (m *Meter) heardEcho(now time.Duration, echo uint16) {
-	m.sample, m.pending = time.Duration(max(0, int16(stamp(now)-echo)))*stampUnit, true
+	units := stamp(now) - echo
+	if units > math.MaxUint16-maxEchoLead {
+		units = 0
+	}
+	m.sample, m.pending = time.Duration(units)*stampUnit, true
 }
 
-func (m *Meter) fold() {
+// fold takes the newest sample into the means, and reports whether there was one.
+func (m *Meter) fold() bool {
 	if !m.pending {
-		return
+		return false
 	}
 	m.pending = false
 	// The first samples are taken while a game is at its busiest, and none can be too short.
-	if m.samples++; m.samples == 1 || m.samples < youngSamples && 2*m.sample+50*time.Millisecond < m.RoundTrip {
+	m.samples++
+	if m.samples == 1 || m.samples < youngSamples && 2*m.sample+50*time.Millisecond < m.RoundTrip {
 		m.RoundTrip, m.Jitter, m.samples = m.sample, 0, 1
-		return
+		return true
 	}
 	// The packets that sat out an outage say nothing of the link after it.
 	off := min(m.sample-m.RoundTrip, m.RoundTrip/2+50*time.Millisecond)
 	weight := time.Duration(min(m.samples, 12))
 	m.RoundTrip += off / weight
 	m.Jitter += (off.Abs() - m.Jitter) / weight
+	return true
 }
 
 // arrived counts a packet that moved the newest sequence number on by gap, 0 for a late one. An

@@ -8,7 +8,7 @@ import (
 
 const (
 	firstAllowance = 16 << 10
-	leastAllowance = 2 << 10
+	leastAllowance = 1 << 10
 
 	// Bulk speeds up while it adds less than easyQueue to the round trip, and backs off past
 	// hardQueue, so that a queue it builds costs the inputs a frame or two at most.
@@ -32,11 +32,17 @@ type pacer struct {
 	bytes, resent int
 }
 
-// refill grants the bytes for the time that has passed.
-func (p *pacer) refill(now, roundTrip time.Duration, hurry bool) {
+// window returns the most bytes that may be on their way. It bounds the queue on a link that proves
+// far slower than the allowance.
+func (p *pacer) window() int { return 2 * p.allowance }
+
+// refill grants the bytes for the time that has passed. thin says that the link is known to be so.
+func (p *pacer) refill(now, roundTrip time.Duration, hurry, thin bool) {
 	if p.allowance == 0 {
 		*p = pacer{allowance: firstAllowance, credit: wire.MaxSegment, last: now, began: now, base: roundTrip}
-		if hurry {
+		if thin {
+			p.allowance = leastAllowance
+		} else if hurry {
 			p.allowance *= 2
 		}
 	}

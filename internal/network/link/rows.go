@@ -12,7 +12,7 @@ import (
 
 const (
 	maxHeldBytes = 2 << 20
-	maxItems     = 1 << 15
+	maxItems     = 1 << 16
 	maxKind      = 1 << 16
 )
 
@@ -27,6 +27,9 @@ type largeBody struct {
 // to whoever follows. A row is coded as its change from the one before, so one that repeats is
 // empty. Large bodies go by the bulk stream, ahead of their row if the sender has time.
 type RowCoder struct {
+	// ExtraRoom is how many more bytes of large bodies may wait for their rows than one lane needs.
+	ExtraRoom int
+
 	link *Link
 
 	lastSent, lastRead []byte // cells
@@ -166,7 +169,7 @@ func (c *RowCoder) TakeBody(payload []byte) Outcome {
 	if len(payload) <= ledger.MaxInline {
 		return Malformed
 	}
-	if c.heldBytes >= maxHeldBytes {
+	if c.heldBytes >= maxHeldBytes+c.ExtraRoom {
 		return Later
 	}
 	c.received++

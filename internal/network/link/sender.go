@@ -13,14 +13,18 @@ type sender struct {
 	acked   int64
 	sent    int64
 	flights ring.Queue[flight] // cover acked to sent
+	held    int                // bytes of them that the peer has
+
+	// The longest and the shortest time from first sending to acknowledgement, since they were cleared.
+	slowest, quickest time.Duration
 }
 
 // flight is bytes that first went out together.
 type flight struct {
-	from, to int64
-	at       time.Duration // when it last went out
-	copies   int
-	held     bool // the peer has it, behind a hole
+	from, to  int64
+	first, at time.Duration // when it first and last went out
+	copies    int
+	held      bool // the peer has it, behind a hole
 }
 
 func (f *flight) size() int { return int(f.to - f.from) }
@@ -29,20 +33,30 @@ func (s *sender) end() int64 { return s.acked + int64(s.bytes.len()) }
 
 func (s *sender) slice(from, to int64) []byte { return s.bytes.bytes()[from-s.acked : to-s.acked] }
 
+// unheld returns the bytes that have gone out and are not known to have arrived.
+func (s *sender) unheld() int { return int(s.sent-s.acked) - s.held }
+
+func (s *sender) timed(took time.Duration) {
+	if s.slowest == 0 || took < s.quickest {
+		s.quickest = took
+	}
+	s.slowest = max(s.slowest, took)
+}
+
 // fresh reports whether there are bytes that have never gone out and now may.
 func (s *sender) fresh(window int) bool { return s.sent < min(s.end(), s.acked+int64(window)) }
 
 // launch makes a flight of fresh bytes.
-func (s *sender) launch(window int) *flight {
+func (s *sender) launch(now time.Duration, window int) *flight {
 	f := s.flights.Push()
-	*f = flight{from: s.sent, to: min(s.end(), s.acked+int64(window), s.sent+wire.MaxSegment)}
+	*f = flight{from: s.sent, to: min(s.end(), s.acked+int64(window), s.sent+wire.MaxSegment), first: now, at: now}
 	s.sent = f.to
 	return f
 }
 
 // acknowledge takes the peer's word on what it holds, and tells arrived, if set, of each flight
 // that is news.
-func (s *sender) acknowledge(have int64, spans []wire.Span, arrived func(*flight)) {
+func (s *sender) acknowledge(now time.Duration, have int64, spans []wire.Span, arrived func(*flight)) {
 	if have < s.acked || have > s.sent {
 		return
 	}
@@ -50,10 +64,14 @@ func (s *sender) acknowledge(have int64, spans []wire.Span, arrived func(*flight
 	s.acked = have
 	for s.flights.Len() > 0 {
 		f := s.flights.At(0)
+		if f.held {
+			s.held -= f.size()
+		}
 		if f.to > have {
 			f.from, f.held = max(f.from, have), false
 			break
 		}
+		s.timed(now - f.first)
 		if arrived != nil && !f.held {
 			arrived(f)
 		}
@@ -67,6 +85,7 @@ func (s *sender) acknowledge(have int64, spans []wire.Span, arrived func(*flight
 		}
 		if f.from >= have+int64(spans[0].From) && !f.held {
 			f.held = true
+			s.held += f.size()
 			if arrived != nil {
 				arrived(f)
 			}
@@ -75,14 +94,15 @@ func (s *sender) acknowledge(have int64, spans []wire.Span, arrived func(*flight
 	}
 }
 
-// tail returns the newest flights that one packet should carry: those that have gone out fewer than
-// copies times, and all that fit in cheap bytes.
-func (s *sender) tail(now time.Duration, copies, cheap int) (from, to int64) {
+// tail returns the newest flights that one packet should carry: one that has never gone out, and as
+// many before it as the rule allows.
+func (s *sender) tail(now time.Duration, rule *level) (from, to int64) {
 	from = s.sent
 	for i := s.flights.Len() - 1; i >= 0; i-- {
 		f := s.flights.At(i)
 		size := int(s.sent - f.from)
-		if size > wire.MaxSegment || size > cheap && f.copies >= copies {
+		owed := f.copies < rule.copies && size <= rule.repeats
+		if f.copies > 0 && !owed && size > rule.cheap {
 			break
 		}
 		from, f.at = f.from, now
@@ -91,12 +111,16 @@ func (s *sender) tail(now time.Duration, copies, cheap int) (from, to int64) {
 	return from, s.sent
 }
 
-// overdue returns the oldest run of flights that last went out before the deadline and have not
-// arrived, as much as fits a packet.
-func (s *sender) overdue(now, deadline time.Duration) (from, to int64) {
+// overdue returns the oldest run of flights that have not arrived within a timeout, as much as fits
+// a packet. With backOff, the timeout grows with each copy.
+func (s *sender) overdue(now, timeout time.Duration, backOff bool) (from, to int64) {
 	for i := range s.flights.Len() {
 		f := s.flights.At(i)
-		lost := !f.held && f.at < deadline
+		wait := timeout
+		if backOff {
+			wait += timeout * time.Duration(min(f.copies, 4)) / 2
+		}
+		lost := !f.held && now-f.at > wait
 		if from < to && (!lost || f.to-from > wire.MaxSegment) {
 			break
 		}

@@ -13,8 +13,9 @@ const (
 	urgentWindow = 16 << 10
 	bulkWindow   = 512 << 10
 
-	// MaxMessage is the size of the longest message.
-	MaxMessage = 384 << 10
+	// MaxMessage is the size of the longest message. It has room for a welcome, and for a row, of
+	// the most players with the longest choices and a full budget of commands each.
+	MaxMessage = 1 << 20
 
 	// maxBacklog is how much may wait for a peer that plays on and acknowledges nothing.
 	maxBacklog = 8 << 20

@@ -8,7 +8,7 @@ import (
 )
 
 // Version is the version of the wire protocol.
-const Version = 1
+const Version = 2
 
 // A packet's first byte. Below 0x80 it is a tick packet's flags.
 const (

@@ -17,7 +17,7 @@ func TestExpandFindsTheNearestNumber(t *testing.T) {
 }
 
 // The same bytes stand in docs/protocol.md.
-func TestVersionOnePacketsKeepTheirBytes(t *testing.T) {
+func TestPacketsKeepTheirBytes(t *testing.T) {
 	key := Key(3, 5)
 	tick := Tick{
 		Flags: HasCheck | HasSegment, Seq: 70, Ack: 200, Check: Check{Frame: 64, Hash: 0xAABBCCDD},
@@ -26,7 +26,7 @@ func TestVersionOnePacketsKeepTheirBytes(t *testing.T) {
 	sealed := Seal(tick.Append(nil), TickKey(key, 70))
 	assert.Equal(t, "734f5c4f", hex.EncodeToString([]byte{byte(key >> 24), byte(key >> 16), byte(key >> 8), byte(key)}))
 	assert.Equal(t, "424600c8000001ddccbbaac600061c0402016ff2fbbd", hex.EncodeToString(sealed))
-	assert.Equal(t, "f0464c01000300000000000000050000000000000064003c001698585e", hex.EncodeToString(Seal(Hello{Nonce: 3, Heard: 5, Stamp: 100, Echo: 60}.Append(nil), 0)))
+	assert.Equal(t, "f0464c02000300000000000000050000000000000064003c00caab66ba", hex.EncodeToString(Seal(Hello{Nonce: 3, Heard: 5, Stamp: 100, Echo: 60}.Append(nil), 0)))
 
 	body, ok := Unseal(sealed, key)
 	require.True(t, ok)
