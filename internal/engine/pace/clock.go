@@ -15,6 +15,7 @@ type Clock struct {
 	perSecond int
 	owed      float64 // frames due and not yet handed out; negative while ahead
 	loop      float64 // the mean time between calls, in seconds
+	lock      phaseLock
 }
 
 // NewClock returns a clock that expects to be called once a frame.
@@ -47,21 +48,36 @@ func (c *Clock) MaxSteps() int { return max(4, c.perSecond/4) }
 // Called notes the time since the last call. One hitch hardly moves the mean.
 func (c *Clock) Called(gap time.Duration) {
 	c.loop += (min(float64(gap)*1e-9, 2*c.loop+1e-3) - c.loop) / 32
+	if !c.nearRate() {
+		c.lock.sliding = true
+		return
+	}
+	wasInStep := c.inStep()
+	c.lock.called(c.Frames(gap))
+	if wasInStep && !c.inStep() {
+		c.owed = max(c.owed, 1) // Fraction has been 1 so far, and the picture must not jump back
+	}
 }
 
-// inStep reports whether the loop runs at the frame rate.
-func (c *Clock) inStep() bool { return math.Abs(c.loop*float64(c.perSecond)-1) < 0.1 }
+// nearRate reports whether the loop runs so near the frame rate that most calls step one frame.
+func (c *Clock) nearRate() bool { return math.Abs(c.loop*float64(c.perSecond)-1) < 0.05 }
+
+// inStep reports whether the loop runs at the frame rate, so that there is nothing to interpolate.
+func (c *Clock) inStep() bool { return !c.lock.sliding }
 
 // Advance lets time pass and returns the frames to step now. It owes a second at most.
 func (c *Clock) Advance(gap time.Duration) int {
 	c.owed = max(c.owed, min(c.owed+c.Frames(gap)*(1-c.Slow), float64(c.perSecond)+1))
+	// A loop at or near the frame rate would step 0, 2, 0, 2 as its jitter crosses a frame's edge,
+	// which the player sees as judder. So it keeps to one frame a call for as long as it can.
 	frames := int(c.owed + 1e-3)
-	if c.inStep() {
-		// A loop at the frame rate would otherwise step 0, 2, 0, 2 as its jitter crosses a frame's
-		// edge, which the player sees as judder.
-		if frames = int(c.owed + 0.5); c.owed > 0.1 && c.owed < 1.9 {
-			frames = 1
-		}
+	switch {
+	case c.inStep() && c.owed > 0.1 && c.owed < 1.9:
+		frames = 1
+	case c.inStep():
+		frames = int(c.owed + 0.5)
+	case c.nearRate() && c.owed > 0.8 && c.owed < 2.2:
+		frames = 1
 	}
 	frames = max(0, min(frames, c.MaxSteps()))
 	c.owed -= float64(frames)
