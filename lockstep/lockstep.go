@@ -2,13 +2,14 @@
 // is held, so no state is ever taken back and Step runs once a frame. An input delay hides the
 // network. It suits an RTS, or any game whose step is too dear to repeat.
 //
-// The automatic delay follows the network slowly, since players mind a delay that varies more than
-// a long one.
+// The automatic delay covers the network and those of its spikes that recur. It moves slowly, since
+// players mind a delay that varies more than a long one.
 package lockstep
 
 import (
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/framelock-go/framelock/internal/engine"
 	"github.com/framelock-go/framelock/internal/state/stepper"
@@ -37,9 +38,22 @@ func DelayLimit(frames int) Option {
 	}
 }
 
+// DelayPerStall trades the automatic delay against stalls: the delay grows by as much as this for
+// each stall a minute that it thereby avoids. It is 4 ms by default, so a spike of 120 ms is hidden if
+// it comes more than 30 times a minute. With 0 the delay covers only the link's usual state.
+func DelayPerStall(worth time.Duration) Option {
+	return func(m *mode) error {
+		if worth < 0 || worth > time.Second {
+			return fmt.Errorf("lockstep: DelayPerStall(%v) is out of range; it must be 0 to 1s", worth)
+		}
+		m.perStall = worth
+		return nil
+	}
+}
+
 // New checks the game and the set-up, and returns a session. Nothing is sent before its first Update.
 func New[S, I any](game match.Game[S, I], config match.Config, options ...Option) (*Session[S, I], error) {
-	m := &mode{most: match.MaxDelay}
+	m := &mode{most: match.MaxDelay, perStall: defaultDelayPerStall}
 	for _, option := range options {
 		if option == nil {
 			return nil, errors.New("lockstep: an option is nil")

@@ -6,24 +6,44 @@ import (
 	"github.com/framelock-go/framelock/internal/engine/pace"
 )
 
+// floorTime is how long a round trip must stay long to count as the link's usual one.
+const floorTime = 1500 * time.Millisecond
+
 // mode is the lockstep policy.
 type mode struct {
-	confirmed int64
-	most      int
-	delay     follower
+	confirmed  int64
+	most       int
+	perStall   time.Duration
+	roundTrips recent
+	spikes     spikes
+	delay      steadyDelay
 }
 
 func (*mode) Name() string { return "lockstep" }
 
 func (m *mode) Plan(now time.Duration, network pace.Network, fixed int, afresh bool) (delay, window int) {
+	m.spikes.add(now, network.Spike)
 	if fixed >= 0 {
 		return fixed, 0
 	}
-	needed := min(network.FramesToHide(), m.most)
 	if afresh {
-		m.delay = follower{frames: needed, goal: needed, since: now}
+		m.delay = steadyDelay{frames: m.needed(network)}
+		return m.delay.frames, 0
 	}
-	return m.delay.follow(now, needed), 0
+	// The mean round trip and its jitter remember an outage for long after it. So the delay is built
+	// on the best recent round trip, and on the spikes above it that have proved to recur.
+	if network.Quickest > 0 {
+		m.roundTrips.add(now, int64(network.Quickest))
+	}
+	if least, _, found := m.roundTrips.since(now - floorTime); found {
+		network.RoundTrip, network.Jitter = min(network.RoundTrip, time.Duration(least)), 0
+		m.delay.follow(now, m.needed(network))
+	}
+	return m.delay.frames, 0
+}
+
+func (m *mode) needed(network pace.Network) int {
+	return min(network.FramesToHideSpike(m.spikes.worthHiding(m.perStall)), m.most)
 }
 
 func (m *mode) Begin(frame int64, _ int) { m.confirmed = frame }

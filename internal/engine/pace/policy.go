@@ -50,7 +50,11 @@ type Network struct {
 	RoundTrip time.Duration
 	Jitter    time.Duration
 	Loss      float64
-	LoopTime  time.Duration // the slower of the two ends'
+	LoopTime  time.Duration // the slower of the two ends', or the gap between packets on a thin link
+
+	// Since the last plan, on any link: the best round trip of an input, or 0 if there was none, and
+	// how much longer than usual the worst took.
+	Quickest, Spike time.Duration
 
 	Alone     bool // no input of this peer's has to cross a link before it is final
 	Authority bool // inputs go to an authority, and come back as final rows
@@ -83,6 +87,18 @@ func (n Network) Margin() int {
 	repeats := link.Copies(n.Loss, 0.002, 6) - 1
 	perPacket := max(1, n.frames(min(n.LoopTime, slowestLoop)))
 	return max(1, int(float64(repeats)*perPacket+2*n.frames(n.Jitter)+perPacket-0.5))
+}
+
+// FramesToHideSpike returns the frames of delay that hide the network and a spike on top.
+func (n Network) FramesToHideSpike(spike time.Duration) int {
+	if n.Alone {
+		return 0
+	}
+	frames := n.Transit() + int(math.Ceil(n.frames(spike)-0.6))
+	if n.Authority {
+		frames += n.Margin() + 1 // by which its inputs are early there
+	}
+	return max(frames, n.FramesToHide())
 }
 
 // FramesToHide returns the frames of delay and prediction that together hide the network.

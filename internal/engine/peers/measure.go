@@ -14,21 +14,25 @@ func (s *Set) Network(r *Remote) pace.Network {
 	clock := &s.pace.Clock
 	return pace.Network{
 		Period: clock.Period(), RoundTrip: r.RoundTrip, Jitter: r.Jitter, Loss: r.Loss(), Authority: !s.ledger.Mesh(),
-		LoopTime: max(clock.LoopTime(), r.loopTime()),
+		LoopTime: max(clock.LoopTime(), r.loopTime(), r.PacketGap()),
 	}
 }
 
-// WorstNetwork describes the worst of the links that this peer's inputs cross.
+// WorstNetwork describes the worst of the links that this peer's inputs cross. It takes their ack times.
 func (s *Set) WorstNetwork() pace.Network {
 	worst := pace.Network{Period: s.pace.Clock.Period(), Alone: true}
+	var quickest, spike time.Duration
 	for _, r := range s.all {
 		if !r.Needed() || r.Follows() || r.Closed() {
 			continue
 		}
+		itsQuickest, itsSpike := r.TakeAckTimes()
+		quickest, spike = max(quickest, itsQuickest), max(spike, itsSpike)
 		if network := s.Network(r); worst.Alone || network.FramesToHide() > worst.FramesToHide() {
 			worst = network
 		}
 	}
+	worst.Quickest, worst.Spike = quickest, spike
 	return worst
 }
 
