@@ -66,7 +66,7 @@ type Config struct {
 	Admit func(peer Peer, watcher bool) bool
 
 	// WatchDelay holds back what this peer shows to watchers, against peeking: at most 10 minutes.
-	// The peer keeps the snapshots of that time.
+	// The peer keeps the inputs of that time, and up to four more copies of the state.
 	WatchDelay time.Duration
 
 	// Sources are the peers that a watcher asks for the match, in turn: players or other watchers.

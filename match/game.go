@@ -24,6 +24,12 @@ type Game[S, I any] struct {
 	// (1 for the next). By default the last one repeats.
 	Predict func(last I, ahead int) I
 
+	// MergeLate, if set, saves the inputs that reach an authority after their frames, which are
+	// otherwise lost. It merges them, oldest first, with each other and then with the player's input
+	// for the next row. Return the later stick with the buttons of both, and a tap during a lag spike
+	// counts, late.
+	MergeLate func(earlier, later I) I
+
 	// Snapshot has the rules for the parts of S that need one: floats, assets, what is not compared, what
 	// interfaces hold, and what the game saves itself.
 	Snapshot []snapshot.Rule

@@ -47,15 +47,19 @@ type Session[S, I any] interface {
 	SetDelay(delay Delay) error
 
 	// SetTickRate changes the game's speed at every peer, from a frame that RateChanged announces.
-	// It is for any player of a mesh, or for the authority.
+	// It is for any player of a mesh, or for the authority. Before Started it waits for the first frame.
 	SetTickRate(framesPerSecond int) error
 
 	// Drop removes another peer, which gets ErrDropped; Left announces the frame. In a mesh any
 	// player may drop any other. Under an authority only the authority may. Any peer may drop a
-	// watcher that it serves.
+	// watcher that it serves. A peer that is still joining gets no seat. Before Started, the match
+	// starts without the peer, whose players leave on its first frame.
 	Drop(peer Peer) error
 
-	// Extend makes every peer wait for this one for at least wait from now, whatever the timeout.
+	// Extend makes every peer wait for the given one for at least wait from now, whatever the
+	// timeouts, also before Started. In a mesh a player may name any other. An authority may name
+	// anyone, itself too, and a client its authority, which must still be there to tell the others.
+	// Any peer may name a watcher that it serves, and a watcher's call counts for itself alone.
 	Extend(peer Peer, wait time.Duration) error
 
 	// Setup returns what Game.Init was given, which in a resumed match is the save's. Before Started it

@@ -103,7 +103,7 @@ func (e *engine) install(successor role.Successor) {
 // without it, although to this peer they only seem silent.
 func (e *engine) checkAbsence(gap time.Duration) {
 	p := e.Pace
-	allowed := e.Config.Timeout + max(0, p.ExcusedUntil-p.Now+p.Gap)
+	allowed := e.Config.Timeout + max(0, e.Peers.ExtendedUntil(e.Config.Self)-p.Now+p.Gap)
 	if !p.Moved {
 		allowed = max(allowed, e.Config.StartTimeout)
 	}
@@ -115,7 +115,7 @@ func (e *engine) checkAbsence(gap time.Duration) {
 // release forgets the snapshots, rows and hashes that nobody can ask for any more.
 func (e *engine) release() {
 	e.Runner.Game.Release(e.Config.LastHashed(e.Feed.OldestState()))
-	e.Ledger.Release(e.Ledger.Agreed() - e.Feed.WatchDelay() - e.Config.RowsKept())
+	e.Ledger.Release(e.Feed.OldestRow())
 }
 
 // finishWhenSafe announces the finish once the players and the guests have been told what they
@@ -130,8 +130,8 @@ func (e *engine) finishWhenSafe(ending role.Ending) {
 	if ending == role.AwaitingChecks {
 		return
 	}
-	guestsTold := e.Feed.SendEnd()
-	if ending == role.Told && guestsTold || e.Pace.Now-e.endingSince > 2*peers.Linger {
+	playersTold := ending == role.Told || e.Pace.Now-e.endingSince > 2*peers.Linger
+	if e.Feed.SendEnd(e.endingSince) && playersTold {
 		e.finish()
 	}
 }

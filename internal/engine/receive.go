@@ -20,12 +20,14 @@ func (e *engine) receive() {
 			continue
 		}
 		e.drain(r, &r.Bulk, maxBulkMessages, e.takeBulk)
-		e.drain(r, &r.Urgent, maxUrgentMessages, e.takeUrgent)
+		more := e.drain(r, &r.Urgent, maxUrgentMessages, e.takeUrgent)
 		if r.News.HasCheck && r.Hashes.Active {
 			r.Hashes.HearPacket(r.News.Check)
 		}
 		r.News.HasCheck = false
 		switch {
+		case r.Goodbye != nil && more && r.State() == peers.Source:
+			r.Heard = e.Pace.Now // closing the link would lose the rows that are still in it
 		case r.Goodbye != nil:
 			e.Peers.HeardGoodbye(r)
 		case r.Fault() != "":
@@ -39,7 +41,7 @@ func (e *engine) receive() {
 // silentTooLong times the links that no role does. A guest may be loading its level.
 func (e *engine) silentTooLong(r *peers.Remote) bool {
 	silence := e.Pace.Now - r.Heard
-	if silence <= e.Config.Timeout {
+	if silence <= e.Config.Timeout || e.Pace.Now < e.Peers.ExtendedUntil(r.Peer) {
 		return false
 	}
 	loading := r.Follows() && !e.Feed.CaughtUp(r)
@@ -47,11 +49,12 @@ func (e *engine) silentTooLong(r *peers.Remote) bool {
 }
 
 // drain takes a stream's messages until one has to wait. A finished session only acknowledges them.
-func (e *engine) drain(r *peers.Remote, stream *link.Stream, most int, take func(*peers.Remote, wire.Kind, []byte) link.Outcome) {
+// It reports whether some are left that a later Update will take.
+func (e *engine) drain(r *peers.Remote, stream *link.Stream, most int, take func(*peers.Remote, wire.Kind, []byte) link.Outcome) (more bool) {
 	for ; most > 0 && e.Out.Err() == nil && !r.Closed(); most-- {
 		kind, payload, ok := stream.Peek()
 		if !ok {
-			return
+			return false
 		}
 		outcome := link.Taken
 		if !e.Out.Finished() {
@@ -61,10 +64,11 @@ func (e *engine) drain(r *peers.Remote, stream *link.Stream, most int, take func
 			e.Peers.RejectMessage(r, kind)
 		}
 		if outcome != link.Taken || r.Closed() {
-			return
+			return outcome == link.NoRoom
 		}
 		stream.Pop()
 	}
+	return most == 0
 }
 
 func (e *engine) takeUrgent(r *peers.Remote, kind wire.Kind, payload []byte) link.Outcome {
@@ -79,7 +83,7 @@ func (e *engine) takeUrgent(r *peers.Remote, kind wire.Kind, payload []byte) lin
 // dispatch gives a message to the part whose business it is.
 func (e *engine) dispatch(r *peers.Remote, message wire.Message) link.Outcome {
 	if terms, ok := message.(*wire.Terms); ok {
-		r.TakeTerms(terms)
+		e.Peers.TakeTerms(r, terms)
 		return link.Taken
 	}
 	if message == nil || r.Terms == nil {
@@ -90,6 +94,9 @@ func (e *engine) dispatch(r *peers.Remote, message wire.Message) link.Outcome {
 		return e.Feed.TakeRequest(r, m)
 	case *wire.SaveRequest:
 		e.Saves.Take(r, m)
+		return link.Taken
+	case *wire.Extend:
+		e.Peers.TakeExtend(r, m)
 		return link.Taken
 	case *wire.Loaded:
 		e.Feed.TakeLoaded(r)

@@ -21,6 +21,7 @@ func (e *engine) send() {
 		e.Feed.Sweep()
 		e.Diagnoses.Sweep()
 	}
+	e.Peers.TellWaits()
 	// One packet a frame; but while inputs are missing, or before they flow, none waits for a frame.
 	interval := e.Pace.Clock.Period() * 3 / 2
 	if !e.Ledger.Started() || e.Pace.Stalled {
@@ -47,7 +48,7 @@ func (e *engine) flush(r *peers.Remote, interval time.Duration) {
 	*beat = link.Heartbeat{Delay: p.Delay, LoopTime: p.Clock.LoopTime(), Interval: interval}
 	if l.Started() {
 		if r.Hashes.Active && !r.Follows() { // a follower gets its checks between its rows
-			frame := l.Confirmed()
+			frame := e.frameToCheck(r)
 			beat.HasCheck, beat.Check = true, wire.Check{Frame: uint16(frame), Round: r.Hashes.Round, Hash: l.Entry(frame).Check()}
 		}
 		position := p.Due + int64(p.Clock.Owed())
@@ -57,6 +58,18 @@ func (e *engine) flush(r *peers.Remote, interval time.Duration) {
 		beat.HasPosition, beat.Position = !p.Paused && !l.Finished(), uint16(position)
 	}
 	r.Flush(p.Now, beat)
+}
+
+// frameToCheck returns the frame whose check the next packet to a peer carries: the newest confirmed.
+// But a peer that has missed many checks may not step that far before it has agreed on more. So while
+// nothing moves, every other check is of the peer's own newest state.
+func (e *engine) frameToCheck(r *peers.Remote) int64 {
+	l, theirs := e.Ledger, r.Hashes.Heard()
+	waiting := e.Pace.Stalled || l.Finished()
+	if waiting && r.Packets()%4 >= 2 && theirs >= l.Oldest() {
+		return min(theirs, l.Confirmed())
+	}
+	return l.Confirmed()
 }
 
 // sayGoodbye closes the replay and every link of a session that has ended.

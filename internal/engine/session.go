@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/framelock-go/framelock/internal/engine/announce"
-	"github.com/framelock-go/framelock/internal/engine/feed"
 	"github.com/framelock-go/framelock/internal/engine/game"
 	"github.com/framelock-go/framelock/internal/engine/pace"
 	"github.com/framelock-go/framelock/internal/engine/recent"
@@ -181,23 +180,27 @@ func (s *Session[S, I]) SetTickRate(perSecond int) error {
 	if perSecond < 1 || perSecond > match.MaxTickRate {
 		return fmt.Errorf("match: a tick rate of %d is out of range; it must be 1 to %d", perSecond, match.MaxTickRate)
 	}
-	sponsor, err := s.sponsor("SetTickRate")
-	if err != nil {
+	if err := s.usable(); err != nil {
 		return err
 	}
-	return sponsor.Propose(ledger.RateItem(perSecond))
+	e := s.engine
+	if authority, hosted := e.Ledger.Authority(); e.Config.Watcher || hosted && authority != e.Config.Self {
+		return errors.New("match: SetTickRate is for a player of a mesh or for the authority")
+	}
+	return e.Ledger.Own.Propose(ledger.RateItem(perSecond))
 }
 
 // Drop removes a peer.
 func (s *Session[S, I]) Drop(peer match.Peer) error {
-	if s.usable() == nil && s.engine.Feed.Drop(peer) {
-		return nil
+	if err := s.usable(); err != nil {
+		return err
 	}
-	sponsor, err := s.sponsor("Drop")
-	if err == nil && !sponsor.Drop(peer, fmt.Sprintf("peer %d dropped it", s.engine.Config.Self)) {
-		err = errNoSuchPeer(peer)
+	why := fmt.Sprintf("peer %d dropped it", s.engine.Config.Self)
+	wasGuest := s.engine.Feed.Drop(peer, why)
+	if err := s.engine.role.Drop(peer, why); !wasGuest {
+		return err
 	}
-	return err
+	return nil
 }
 
 // Extend waits longer for a peer.
@@ -205,11 +208,21 @@ func (s *Session[S, I]) Extend(peer match.Peer, wait time.Duration) error {
 	if wait < 0 || wait > wire.MaxExtension {
 		return fmt.Errorf("match: a wait of %v is out of range; it must be 0 to %v", wait, wire.MaxExtension)
 	}
-	err := s.usable()
-	if err == nil && !s.engine.role.Extend(peer, wait) {
-		err = errNoSuchPeer(peer)
+	if err := s.usable(); err != nil {
+		return err
 	}
-	return err
+	e := s.engine
+	authority, hosted := e.Ledger.Authority()
+	switch {
+	case hosted && peer == authority && peer == e.Config.Self:
+	case e.role.MayExtend(peer) || e.Feed.Serves(peer):
+	case hosted && authority != e.Config.Self && !e.Config.Watcher:
+		return fmt.Errorf("match: a client may Extend the wait for its authority only, and that is peer %d", authority)
+	default:
+		return role.NoSuchPeer(peer)
+	}
+	e.Peers.Extend(peer, wait)
+	return nil
 }
 
 // usable returns an error if the match is over for this peer.
@@ -221,21 +234,6 @@ func (s *Session[S, I]) usable() error {
 		return errors.New("match: the match has finished")
 	}
 	return nil
-}
-
-// sponsor returns this peer's say in the rows, for a method that needs one.
-func (s *Session[S, I]) sponsor(method string) (feed.Sponsor, error) {
-	if err := s.usable(); err != nil {
-		return nil, err
-	}
-	if sponsor := s.engine.role.Sponsor(); sponsor != nil {
-		return sponsor, nil
-	}
-	return nil, fmt.Errorf("match: %s is for a seated player of a mesh or for the authority, once the match has started", method)
-}
-
-func errNoSuchPeer(peer match.Peer) error {
-	return fmt.Errorf("match: peer %d is not another peer of the running match", peer)
 }
 
 // Stats returns the figures of the match.

@@ -33,11 +33,22 @@ func (l *Lane) Release(frame int64) { l.Rows.Release(min(frame, l.Rows.End()-1))
 // Own is this peer's players. Their lane is provisional until the final rows repeat it, which in a
 // mesh they always do.
 type Own struct {
-	Lane   *Lane // nil until they are seated
-	Outbox Outbox
+	Lane   *Lane  // nil until they are seated
+	Outbox Outbox // their commands
+	// Proposals are items of the engine's own. They do not wait behind commands.
+	Proposals []Item
 }
 
-// Queue adds an item that waits for a frame of the lane.
+// Propose adds an item for the next row that this peer has a say in.
+func (o *Own) Propose(item Item) error {
+	if len(o.Proposals) >= MaxQueued {
+		return fmt.Errorf("match: %w", match.ErrQueueFull)
+	}
+	o.Proposals = append(o.Proposals, item)
+	return nil
+}
+
+// Queue adds a command that waits for a frame of the lane.
 func (o *Own) Queue(item Item) error {
 	if !o.Outbox.Add(item) {
 		return fmt.Errorf("match: %w: it holds %d commands or %d bytes", match.ErrQueueFull, MaxQueued, MaxQueuedBytes)

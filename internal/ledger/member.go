@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/framelock-go/framelock/internal/ledger/field"
 	"github.com/framelock-go/framelock/match"
@@ -59,6 +60,8 @@ type Member struct {
 	Admitted int64 // the row that let it in; -1 for those who started the match
 	From     int64 // its players' first frame
 	LeftAt   int64 // the first frame that they are absent from again
+	// LeftTime is when that frame was confirmed, by this session's own clock.
+	LeftTime time.Duration
 
 	// Newcomers are those of a founder's seats that were vacant in the save that the match began with.
 	// They arrive on its first frame. Only those who make that row know them.

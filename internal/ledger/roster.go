@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"slices"
+	"time"
 
 	"github.com/framelock-go/framelock/internal/ledger/field"
 	"github.com/framelock-go/framelock/match"
@@ -168,23 +169,33 @@ func (ro *Roster) asOf(frame int64) []*Member {
 	return slices.DeleteFunc(slices.Clone(ro.members), func(m *Member) bool { return m.Admitted >= frame })
 }
 
-// Append encodes the roster as it was before the row of a frame.
-func (ro *Roster) Append(dst []byte, frame int64) []byte {
+// Append encodes the roster as it was before the row of a confirmed frame, with its times relative
+// to now. It leaves out the choices that no row from there on will hold.
+func (ro *Roster) Append(dst []byte, frame int64, now time.Duration) []byte {
 	members, nextID := ro.asOf(frame), ro.nextID
 	if len(members) < len(ro.members) {
 		nextID = ro.members[len(members)].ID
 	}
 	dst = field.AppendCount(field.AppendCount(field.AppendCount(dst, ro.TickRate(frame)), nextID), len(members))
 	for _, m := range members {
-		dst = field.AppendCount(field.AppendCount(field.AppendCount(m.appendIdentity(dst), m.ID), m.Admitted+1), m.From)
-		if dst = field.AppendBool(dst, m.LeftAt < frame); m.LeftAt < frame {
+		told := *m
+		if !m.Late() || m.From < frame || m.LeftAt < frame {
+			told.Choices = make([]string, len(m.Seats))
+		}
+		dst = told.appendIdentity(dst)
+		dst = field.AppendCount(dst, m.ID)
+		dst = field.AppendCount(dst, m.Admitted+1)
+		dst = field.AppendCount(dst, m.From)
+		dst = field.AppendBool(dst, m.LeftAt < frame)
+		if m.LeftAt < frame {
 			dst = field.AppendCount(dst, m.LeftAt)
+			dst = field.AppendCount(dst, (now - m.LeftTime).Milliseconds())
 		}
 	}
 	return dst
 }
 
-// ReadRoster reads what Append wrote.
+// ReadRoster reads what Append wrote. Its times count from the present as 0.
 func ReadRoster(r *field.Reader, players int) *Roster {
 	ro := &Roster{players: players, rates: []rate{{-1, r.Int(match.MaxTickRate)}}, nextID: ReadMemberID(r)}
 	if ro.rates[0].perSecond == 0 {
@@ -194,7 +205,7 @@ func ReadRoster(r *field.Reader, players int) *Roster {
 		m := readIdentity(r, players)
 		m.ID, m.Admitted, m.From = r.Int(ro.nextID-1), r.Frame()-1, r.Frame()
 		if r.Bool() {
-			m.LeftAt = r.Frame()
+			m.LeftAt, m.LeftTime = r.Frame(), -time.Duration(r.Count(1<<40))*time.Millisecond
 		}
 		ro.members = append(ro.members, m)
 	}

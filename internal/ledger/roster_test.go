@@ -26,7 +26,7 @@ func TestTheFirstToAskGetsTheSeat(t *testing.T) {
 
 func TestAJoinerIsToldOnlyWhatCameBeforeItsFrame(t *testing.T) {
 	at := func(frame int64) *Roster {
-		r := field.NewReader(history().Append(nil, frame))
+		r := field.NewReader(history().Append(nil, frame, 0))
 		ro := ReadRoster(&r, 2)
 		require.True(t, r.Done())
 		return ro
@@ -35,7 +35,12 @@ func TestAJoinerIsToldOnlyWhatCameBeforeItsFrame(t *testing.T) {
 	assert.Equal(t, 60, at(10).TickRate(10))
 	assert.Equal(t, 30, at(11).TickRate(11))
 	assert.Equal(t, int64(Never), at(20).Holder(0).LeftAt)
-	assert.Equal(t, history().Members(), at(21).Members())
+	want := history().Members()
+	for _, m := range want {
+		m.Choices = []string{""} // their arrivals are past
+	}
+	assert.Equal(t, want, at(21).Members())
+	assert.Equal(t, []string{"red"}, at(15).Members()[1].Choices)
 }
 
 func TestAProofHoldsForOneTokenAndOneLink(t *testing.T) {
@@ -48,7 +53,7 @@ func TestAProofHoldsForOneTokenAndOneLink(t *testing.T) {
 }
 
 func FuzzRoster(f *testing.F) {
-	f.Add(history().Append(nil, 21), AdmitItem(Identity{4, 44}, seat(0), 1).Body)
+	f.Add(history().Append(nil, 21, 0), AdmitItem(Identity{4, 44}, seat(0), 1).Body)
 	f.Fuzz(func(t *testing.T, encoded, body []byte) {
 		r := field.NewReader(encoded)
 		ro := ReadRoster(&r, 2)

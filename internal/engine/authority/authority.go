@@ -40,7 +40,8 @@ type client struct {
 
 	taken    int64 // its frames before this one have been used, or were late
 	commands ledger.Outbox
-	accepted []byte // its cells as last stepped
+	accepted []byte     // its cells as last stepped
+	late     ledger.Row // its inputs that have come too late for their frames, merged; no cells if none has
 }
 
 func (c *client) linked() bool { return c.state == loading || c.state == playing }
@@ -49,10 +50,9 @@ func (c *client) linked() bool { return c.state == loading || c.state == playing
 type Authority struct {
 	*role.Parts
 	role.Defaults
-	clients   []*client // by ID
-	nextID    int       // members from this ID on have not been met
-	proposals []ledger.Item
-	awaited   bool
+	clients []*client // by ID
+	nextID  int       // members from this ID on have not been met
+	awaited bool
 
 	sending   *client // whose large command is on its way to all
 	sendingAt time.Duration
@@ -169,7 +169,8 @@ func (a *Authority) dropIfOverdue(c *client) {
 	if a.Ledger.Finished() {
 		timeout += time.Duration(c.remote.Status.Delay) * a.Pace.Clock.Period() // it steps that far behind
 	}
-	if !a.awaits(c) || a.Diagnoses.Involves(c.remote) {
+	downloading := c.state == loading && c.remote.Bulk.AckedAt() == now
+	if !a.awaits(c) || downloading || a.Diagnoses.Involves(c.remote) {
 		c.countdown.OwedSince(now)
 	}
 	if now >= c.countdown.Update(a.Parts, c.Peer, c.remote, timeout) {
@@ -220,15 +221,8 @@ func (a *Authority) WaitingFor() (waiting []match.Peer) {
 	return waiting
 }
 
-// Extend implements role.Role.
-func (a *Authority) Extend(peer match.Peer, wait time.Duration) bool {
-	c := a.clientAt(peer)
-	if c != nil {
-		c.countdown.Extend(a.Pace.Now + wait)
-		c.remote.Send(&wire.Extend{Peer: peer, Wait: wait})
-	}
-	return c != nil
-}
+// MayExtend implements role.Role.
+func (a *Authority) MayExtend(peer match.Peer) bool { return a.clientAt(peer) != nil }
 
 // Awaited implements role.Role.
 func (a *Authority) Awaited() bool { return a.awaited }
@@ -236,22 +230,21 @@ func (a *Authority) Awaited() bool { return a.awaited }
 // Sponsor implements role.Role.
 func (a *Authority) Sponsor() feed.Sponsor { return a }
 
-// Propose implements feed.Sponsor.
-func (a *Authority) Propose(item ledger.Item) error {
-	if len(a.proposals) >= ledger.MaxQueued {
-		return fmt.Errorf("match: %w", match.ErrQueueFull)
-	}
-	a.proposals = append(a.proposals, item)
-	return nil
-}
-
-// Drop implements feed.Sponsor.
-func (a *Authority) Drop(peer match.Peer, why string) bool {
-	c := a.clientAt(peer)
-	if c != nil {
+// Unseat implements feed.Sponsor.
+func (a *Authority) Unseat(peer match.Peer, why string) {
+	if c := a.clientAt(peer); c != nil {
 		a.Peers.Expel(c.remote, why)
 	}
-	return c != nil
+}
+
+// Drop implements role.Role.
+func (a *Authority) Drop(peer match.Peer, why string) error {
+	c := a.clientAt(peer)
+	if c == nil {
+		return role.NoSuchPeer(peer)
+	}
+	a.Peers.Kick(c.remote, why)
+	return nil
 }
 
 // Notice implements feed.Sponsor.

@@ -53,11 +53,11 @@ func TestAClientThatIsDroppedLeavesWithTheNextRow(t *testing.T) {
 	b, a, client := hosted(t)
 	b.Feed.TakeLoaded(client)
 	stepTo(b, a, 5)
-	require.True(t, a.Drop(1, "why"))
+	require.NoError(t, a.Drop(1, "why"))
 	stepTo(b, a, 6)
 	assert.Contains(t, b.Out.Events(), match.Left{Player: 1, Frame: 5})
-	assert.Equal(t, &wire.Goodbye{Reason: wire.Dropped, Text: "why"}, b.Goodbye(client))
-	assert.False(t, a.Drop(1, "again"))
+	assert.Equal(t, &wire.Goodbye{Reason: wire.Kicked, Text: "why"}, b.Goodbye(client))
+	assert.Error(t, a.Drop(1, "again"))
 }
 
 func TestOnlyAClientMaySendALane(t *testing.T) {

@@ -32,8 +32,8 @@ func (a *Authority) closeFrame() {
 			a.placeCommands(row, c, frame)
 		}
 	}
-	row.Items = append(row.Items, a.proposals...)
-	a.proposals = nil
+	row.Items = append(row.Items, a.Ledger.Own.Proposals...)
+	a.Ledger.Own.Proposals = nil
 	if row = a.Ledger.Commit(); len(row.Items) > 0 {
 		a.clients = slices.DeleteFunc(a.clients, func(c *client) bool { return c.LeftAt != ledger.Never })
 		a.meet()
@@ -43,16 +43,31 @@ func (a *Authority) closeFrame() {
 // takeFrames takes a client's frames up to this one, and reports whether there were any. Their
 // commands queue, however late.
 func (a *Authority) takeFrames(c *client, frame int64) (fresh bool) {
+	c.late.Cells = c.late.Cells[:0]
 	for ; c.taken <= frame && c.taken < c.Rows.End(); c.taken++ {
 		for _, item := range c.Rows.At(c.taken).Items {
 			if !c.commands.Add(item) {
 				a.Peers.Expel(c.remote, "it sent more commands than the queue holds")
 			}
 		}
+		if c.taken < frame && a.Runner.Schema.MergesLate {
+			a.mergeLate(c, c.Rows.At(c.taken), frame)
+		}
 		fresh = true
 	}
 	c.Release(c.taken - 1)
 	return fresh
+}
+
+func (a *Authority) mergeLate(c *client, row *ledger.Row, frame int64) {
+	if len(c.late.Cells) == 0 {
+		c.late.Cells = append(c.late.Cells, row.Cells...)
+		return
+	}
+	size := a.Runner.Schema.InputSize
+	for i := range c.Seats {
+		a.Runner.Game.MergeLate(c.late.Cell(i, size), row.Cell(i, size), frame)
+	}
 }
 
 // placeInputs fills a client's cells. Its newest input stands in for one that has not come.
@@ -68,6 +83,10 @@ func (a *Authority) placeInputs(row *ledger.Row, c *client, frame int64, fresh b
 		}
 		if newest < frame {
 			game.Predict(cell, frame, int(frame-newest))
+		}
+		if len(c.late.Cells) > 0 {
+			game.MergeLate(c.late.Cell(i, size), cell, frame)
+			copy(cell, c.late.Cell(i, size))
 		}
 		verdict := game.CheckInput(player, frame, cell)
 		if fresh {

@@ -9,7 +9,8 @@ import (
 	"github.com/framelock-go/framelock/internal/network/wire"
 )
 
-// slowestTransfer is the speed, in bytes a second, below which a diagnosis does without the state.
+// slowestTransfer is the speed, in bytes a second, that is allowed for the states that other parties
+// send each other, whose progress this peer cannot see.
 const slowestTransfer = 20_000
 
 // setting is between whom a diagnosis runs.
@@ -60,6 +61,11 @@ func (q *diagnosis) first() *party { return q.with[0] }
 
 // advance goes through as many phases as it can.
 func (q *diagnosis) advance() {
+	for _, p := range q.with {
+		if p.Receiving != nil && p.Bulk.GrewAt() == q.Pace.Now || p.served && p.Bulk.AckedAt() == q.Pace.Now {
+			q.deadline = max(q.deadline, q.Pace.Now+3*q.Config.Timeout) // a state that is on its way is progress
+		}
+	}
 	if q.phase == catchingUp && q.caughtUp() {
 		q.sendMarks()
 		q.phase = gathering
@@ -83,7 +89,7 @@ func (q *diagnosis) awaits(owes func(*party) bool) (found bool) {
 		if p.Closed() || !owes(p) {
 			continue
 		}
-		if q.Pace.Now > q.deadline {
+		if q.Pace.Now > max(q.deadline, q.Peers.ExtendedUntil(p.Peer)) {
 			q.Peers.Expel(p.Remote, "it did not see a diagnosis through")
 		}
 		found = true

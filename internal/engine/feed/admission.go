@@ -20,10 +20,8 @@ const (
 
 // Sponsor is a role that has a say in the rows, and so can give a guest its seats.
 type Sponsor interface {
-	// Propose puts an item into a row to come.
-	Propose(item ledger.Item) error
-	// Drop removes the member at a peer, and reports whether there is one.
-	Drop(peer match.Peer, why string) bool
+	// Unseat removes the member at a peer, if there is one.
+	Unseat(peer match.Peer, why string)
 	// Notice returns the frames from a guest's admission to its first input, or false if this is no
 	// time to admit anyone.
 	Notice(r *peers.Remote) (frames int, ok bool)
@@ -56,8 +54,13 @@ func (f *Feed) judge(g *guest, sponsor Sponsor) {
 			f.refuse(g, "the game did not admit it")
 		}
 	}
-	if !g.Closed() {
-		g.state = allowed
+	if g.Closed() {
+		return
+	}
+	g.state = allowed
+	if g.Watches() && f.delays() && f.shownToWatchers() < f.ledger.Oldest() && f.ledger.Oldest() > f.ledger.First {
+		// This peer has only just joined, and has nothing old enough to show yet.
+		g.Send(&wire.Extend{Peer: g.Peer, Wait: f.config.WatchDelay})
 	}
 }
 
@@ -93,7 +96,7 @@ func (f *Feed) checkClaim(g *guest) (open bool, why string) {
 			return false, fmt.Sprintf("player %d's seat is taken for good; a rejoin needs Config.HoldSeats, and Config.Token from the start", seat)
 		case !holder.Proven(g.request.Proof, g.Nonce, f.peers.Self().Nonce):
 			return false, fmt.Sprintf("the token is not the one that holds player %d's seat", seat)
-		case g.state == asking && holder.LeftAt != ledger.Never && float64(final-holder.LeftAt) > f.pace.Clock.Frames(f.config.HoldSeats):
+		case g.state == asking && holder.LeftAt < f.ledger.Confirmed() && f.pace.Real-holder.LeftTime > f.config.HoldSeats:
 			return false, fmt.Sprintf("player %d's seat was held for %v, and that is over", seat, f.config.HoldSeats)
 		case holder.Peer == f.config.Self && holder.LeftAt == ledger.Never:
 			return false, fmt.Sprintf("player %d plays at the peer that was asked", seat)
@@ -105,7 +108,7 @@ func (f *Feed) checkClaim(g *guest) (open bool, why string) {
 // seat works towards a guest's seats: it has them cleared, and then proposes its admission.
 func (f *Feed) seat(g *guest, sponsor Sponsor) {
 	now, roster, claim := f.pace.Now, f.ledger.Roster, g.Terms.Claim
-	pending := g.proposedAt > 0 && now-g.proposedAt < proposeAgainAfter
+	pending := g.proposedAt > 0 && (now-g.proposedAt < proposeAgainAfter || f.ledger.Final() <= g.proposedFor)
 	// It acts only on hearing the guest: a process that has died must not unseat its successor.
 	if g.Heard < now || pending || f.ledger.Finished() || roster.Member(g.Identity) != nil {
 		return
@@ -119,8 +122,8 @@ func (f *Feed) seat(g *guest, sponsor Sponsor) {
 		f.refuse(g, why)
 	} else if !free {
 		f.clearSeats(g, sponsor)
-	} else if sponsor.Propose(ledger.AdmitItem(g.Identity, claim, min(notice, ledger.MaxNotice))) == nil {
-		g.proposedAt = now
+	} else if f.ledger.Own.Propose(ledger.AdmitItem(g.Identity, claim, min(notice<<g.request.Tries, ledger.MaxNotice))) == nil {
+		g.proposedAt, g.proposedFor = now, f.pace.Due+int64(f.pace.Delay)
 	}
 }
 
@@ -130,7 +133,7 @@ func (f *Feed) clearSeats(g *guest, sponsor Sponsor) {
 	g.recheckAt = f.pace.Now + recheckAfter
 	for _, seat := range g.Terms.Claim.Seats {
 		if holder := f.ledger.Roster.Holder(seat); holder != nil && holder.LeftAt == ledger.Never {
-			sponsor.Drop(holder.Peer, "its player has come back from another process")
+			sponsor.Unseat(holder.Peer, "its player has come back from another process")
 		}
 	}
 }

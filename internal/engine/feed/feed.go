@@ -31,9 +31,6 @@ const (
 	maxBacklog = 32 << 10
 	// MaxBulkBacklog is that limit for the bulk stream.
 	MaxBulkBacklog = 1 << 20
-
-	// MaxWatchFrames is the most frames that a watcher is held back by.
-	MaxWatchFrames = 1 << 16
 )
 
 type guestState int
@@ -54,7 +51,11 @@ type guest struct {
 	next   int64 // the row that it gets next
 	overAt int64 // the urgent stream's length after MatchOver; 0 if that is not sent
 
-	proposedAt, recheckAt time.Duration // for a player on its way in
+	welcomedAt time.Duration
+
+	// For a player on its way in.
+	proposedAt, recheckAt time.Duration
+	proposedFor           int64 // about the row that the proposal is in
 }
 
 func (g *guest) welcomed() bool { return g.state >= loading }
@@ -69,12 +70,13 @@ type Feed struct {
 	out    *announce.Announcer
 
 	guests []*guest // in the order of their links
+	held   holdBack
 	check  wire.FeedCheck
 }
 
 // New returns a feed with no guests.
 func New(config *setup.Config, l *ledger.Ledger, p *pace.Pace, set *peers.Set, runner *game.Runner, out *announce.Announcer) *Feed {
-	return &Feed{config: config, ledger: l, pace: p, peers: set, runner: runner, out: out}
+	return &Feed{config: config, ledger: l, pace: p, peers: set, runner: runner, out: out, held: holdBack{shown: -1, newest: moment{frame: -1}}}
 }
 
 func (f *Feed) guestAt(r *peers.Remote) *guest {
@@ -132,11 +134,16 @@ func (f *Feed) Stop(r *peers.Remote) {
 // Sweep forgets the guests whose links are forgotten.
 func (f *Feed) Sweep() { f.guests = slices.DeleteFunc(f.guests, (*guest).Forgotten) }
 
+// Serves reports whether there is a guest at a peer.
+func (f *Feed) Serves(peer match.Peer) bool {
+	return slices.ContainsFunc(f.guests, func(g *guest) bool { return g.Peer == peer && !g.Closed() })
+}
+
 // Drop drops the watchers and would-be players at a peer, and reports whether there were any.
-func (f *Feed) Drop(peer match.Peer) (found bool) {
+func (f *Feed) Drop(peer match.Peer, why string) (found bool) {
 	for _, g := range f.guests {
 		if g.Peer == peer && !g.Needed() && !g.Closed() {
-			f.peers.Expel(g.Remote, "its source dropped it")
+			f.peers.Kick(g.Remote, why)
 			found = true
 		}
 	}
@@ -145,6 +152,9 @@ func (f *Feed) Drop(peer match.Peer) (found bool) {
 
 // Update moves each guest on. sponsor is nil if this peer has no say in who plays.
 func (f *Feed) Update(sponsor Sponsor) {
+	if f.delays() {
+		f.holdBackWatchers()
+	}
 	for _, g := range f.guests {
 		if !g.Closed() && g.state == asking {
 			f.judge(g, sponsor)

@@ -1,42 +1,11 @@
 package feed
 
 import (
+	"time"
+
 	"github.com/framelock-go/framelock/internal/engine/peers"
-	"github.com/framelock-go/framelock/internal/ledger"
 	"github.com/framelock-go/framelock/internal/network/wire"
-	"github.com/framelock-go/framelock/match"
 )
-
-// WatchDelay returns how many frames watchers are held back by.
-func (f *Feed) WatchDelay() int64 {
-	if f.config.WatchDelay == 0 {
-		return 0
-	}
-	return min(int64(f.pace.Clock.Frames(f.config.WatchDelay)), MaxWatchFrames)
-}
-
-// Shown returns the newest state that a guest may know of. Its rows are those that every player holds.
-func (f *Feed) Shown(r *peers.Remote) int64 {
-	l := f.ledger
-	over := l.Finished() && l.Agreed() == l.Confirmed()
-	if r.Watches() && !over {
-		return l.Agreed() - f.WatchDelay()
-	}
-	return l.Agreed()
-}
-
-// OldestState returns the first frame whose state a guest may still need: to start from, or for the
-// diagnosis of its desync.
-func (f *Feed) OldestState() int64 {
-	shown := f.ledger.Agreed() - f.WatchDelay()
-	oldest := shown
-	for _, g := range f.guests {
-		if g.Hashes.Active && g.Hashes.Matched < oldest && f.runner.Game.Size() < 4*match.MaxState {
-			oldest = max(g.Hashes.Matched, shown-ledger.MaxUnagreed)
-		}
-	}
-	return oldest
-}
 
 // sendRows sends a guest its next rows, and after the last of a match that is over, says so.
 func (f *Feed) sendRows(g *guest, over bool) {
@@ -70,22 +39,36 @@ func (f *Feed) sendCheck(g *guest) {
 	g.Send(&f.check)
 }
 
-// SendEnd sends the guests the rest of a match that is over, and reports whether each holds it or
-// has stopped listening.
-func (f *Feed) SendEnd() (delivered bool) {
+// SendEnd sends the guests the rest of a match that has been over since a time, and reports whether
+// each holds it or has stopped taking it.
+func (f *Feed) SendEnd(since time.Duration) (delivered bool) {
 	delivered = true
 	for _, g := range f.guests {
 		if !g.welcomed() || g.Closed() {
 			continue
 		}
 		f.sendRows(g, true)
-		holdsAll := g.overAt > 0 && g.Urgent.Delivered(g.overAt) && g.Sending == nil && g.Bulk.Backlog() == 0
-		silent := f.pace.Now-g.Heard > peers.Linger
-		if !holdsAll && !silent && !g.Closed() {
+		if !g.Closed() && f.stillTaking(g, since) {
 			delivered = false
 		}
 	}
 	return delivered
+}
+
+// stillTaking reports whether the finish is to wait for a guest. A moment's wait is enough for the
+// last few rows. A delayed watcher has minutes of them to take, which would be lost with its source,
+// so it is waited for while it makes progress, and as long as it would take to watch them.
+func (f *Feed) stillTaking(g *guest, since time.Duration) bool {
+	now := f.pace.Now
+	rest := g.Urgent.Backlog() + g.Bulk.Backlog()
+	switch allQueued := g.overAt > 0 && g.Sending == nil; {
+	case allQueued && rest == 0:
+		return false
+	case allQueued && rest <= wire.MaxSegment && (!f.delays() || !g.Watches()):
+		return now-g.Heard <= peers.Linger && now-since <= 2*peers.Linger
+	}
+	progress := max(since, g.Urgent.AckedAt(), g.Bulk.AckedAt())
+	return now-progress <= f.config.Timeout && now-since <= f.config.WatchDelay+f.config.StartTimeout
 }
 
 // Outlasts reports whether a link is a guest's that is still served once the match has finished.

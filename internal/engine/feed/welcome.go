@@ -19,7 +19,7 @@ func (f *Feed) welcome(g *guest) {
 	if welcome == nil {
 		return
 	}
-	g.state, g.RepeatsAsNeeded = loading, true
+	g.state, g.welcomedAt, g.RepeatsAsNeeded = loading, f.pace.Now, true
 	g.Hashes.Restart(g.next - 1)
 	g.Hashes.Active = true
 	g.Send(welcome)
@@ -50,15 +50,17 @@ func (f *Feed) begin(g *guest) *wire.Welcome {
 	case l.Oldest() == l.First && (expected || frame <= l.First):
 		// Those who were expected see the match from its beginning, while that is still held.
 		frame, state = l.First, f.runner.FirstState
-	case frame < f.runner.Game.Oldest():
-		return nil // this peer has only just joined, or been repaired
-	default:
+	case frame >= f.runner.Game.Oldest():
 		state = f.runner.Game.Bytes([]byte{}, frame)
+	case len(f.held.states) > 0 && f.held.states[0].frame <= frame:
+		frame, state = f.held.states[0].frame, f.held.states[0].bytes
+	default:
+		return nil // this peer has only just joined, or been repaired
 	}
 	g.next = frame
 	welcome := &wire.Welcome{
 		Frame: frame, Entry: *l.Entry(frame), WithState: state != nil,
-		Seed: l.Setup.Seed, Choices: l.Setup.Choices, Roster: l.Roster,
+		Seed: l.Setup.Seed, Choices: l.Setup.Choices, Roster: l.Roster, Now: f.pace.Real,
 	}
 	if f.peers.SaveInvolved(g.Remote) {
 		welcome.WithSettings, welcome.SettingsSize = true, len(l.Setup.Settings)

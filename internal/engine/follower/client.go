@@ -18,7 +18,8 @@ import (
 // for any wrong guess.
 type Client struct {
 	subscription
-	next int64 // the frame of its lane that the authority gets next
+	next  int64 // the frame of its lane that the authority gets next
+	delay int   // at the last reading
 }
 
 // NewClient returns a client that has not reached its authority yet.
@@ -95,11 +96,18 @@ func (s *subscription) hurryOrFail(outlook prospect) {
 
 // FrameDue implements role.Role.
 func (c *Client) FrameDue() {
+	// A shorter delay must not leave the pad unread for a while, as it does in a mesh: the inputs would
+	// then be late at the authority. The clock goes ahead by as much instead.
+	if c.Ledger.Own.Lane != nil {
+		c.Pace.Due += int64(max(0, c.delay-c.Pace.Delay))
+		c.delay = c.Pace.Delay
+	}
 	c.Runner.ReadLocal(func(body []byte) bool { return c.source != nil && c.source.Rows.SendAhead(body) })
 }
 
 // AfterSteps implements role.Role.
 func (c *Client) AfterSteps() role.Ending {
+	c.reportLoaded()
 	ending := c.afterSteps(c.justInTime)
 	if lane := c.Ledger.Own.Lane; lane != nil && c.welcomed() && !c.source.Closed() {
 		c.next = c.source.SendLane(lane, c.next)

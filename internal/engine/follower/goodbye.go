@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/framelock-go/framelock/internal/engine/peers"
+	"github.com/framelock-go/framelock/internal/engine/role"
 	"github.com/framelock-go/framelock/internal/network/wire"
 	"github.com/framelock-go/framelock/match"
 )
@@ -13,6 +14,10 @@ import (
 // Closed implements role.Role.
 func (s *subscription) Closed(r *peers.Remote, goodbye wire.Goodbye, theirs bool) {
 	why, started := goodbye.Text, s.Ledger.Started()
+	if theirs && goodbye.Reason == wire.Kicked && (r == s.source || !s.Config.Watcher && s.mayKick(r.Peer)) {
+		s.Out.Fail(role.DroppedBy(r, goodbye))
+		return
+	}
 	if r != s.source {
 		if theirs && goodbye.Reason == wire.Mismatch && !started && slices.Contains(s.candidates, r.Peer) {
 			s.Out.Fail(fmt.Errorf("%w: %s", match.ErrMismatch, why))
@@ -32,13 +37,19 @@ func (s *subscription) Closed(r *peers.Remote, goodbye wire.Goodbye, theirs bool
 		s.Out.Emit(match.Desync{Frame: goodbye.Frame, LastAgreed: goodbye.Frame - 1, Peer: r.Peer})
 		s.Out.End(fmt.Errorf("%w: peer %d's match ended on one at frame %d", match.ErrDesync, r.Peer, goodbye.Frame), goodbye)
 	case goodbye.Reason == wire.Dropped:
-		s.Out.Fail(fmt.Errorf("%w by peer %d: %s", match.ErrDropped, r.Peer, why))
+		s.Out.Fail(role.DroppedBy(r, goodbye))
 	case goodbye.Reason == wire.Refused:
 		s.Out.Fail(refusal(r, goodbye))
 	default:
 		s.cause = s.sourceError(cmp.Or(why, "it left"))
 	}
 	s.strikeSource()
+}
+
+// mayKick reports whether a peer has a say in whether this one plays.
+func (s *subscription) mayKick(peer match.Peer) bool {
+	member := s.Ledger.Mesh() && s.Ledger.Roster != nil && !s.Ledger.Roster.Free(peer, nil)
+	return member || slices.Contains(s.candidates, peer)
 }
 
 // sourceSaid reports whether a goodbye is the source's, for a reason and outside a diagnosis.

@@ -3,7 +3,6 @@ package follower
 import (
 	"slices"
 
-	"github.com/framelock-go/framelock/internal/engine/feed"
 	"github.com/framelock-go/framelock/internal/ledger"
 	"github.com/framelock-go/framelock/internal/network/link"
 	"github.com/framelock-go/framelock/internal/network/wire"
@@ -12,17 +11,20 @@ import (
 
 // A follower takes no more rows while it holds this much that it has not stepped.
 const (
-	maxRowsAhead  = 2 * feed.MaxWatchFrames
+	maxRowsAhead  = 1 << 17
 	maxBytesAhead = 32 << 20
 )
 
 func (s *subscription) takeWelcome(welcome *wire.Welcome) link.Outcome {
 	l, r := s.Ledger, s.source
-	if s.state != asking || welcome.Resumes != l.Started() {
+	if s.state != asking || welcome.Resumes != l.Started() || !s.plausible(welcome) {
 		return link.Malformed
 	}
 	if !welcome.Resumes {
 		start := match.Setup{Players: len(s.Config.Players), Seed: welcome.Seed, Settings: s.Config.Settings, Choices: welcome.Choices}
+		for _, m := range welcome.Roster.Members() {
+			m.LeftTime += s.Pace.Real
+		}
 		s.Runner.Open(start, welcome.Roster, welcome.Frame)
 		s.Pace.Paused, s.Pace.Following = true, true
 		s.first, s.received, s.counted, s.unstepped = welcome, -1, welcome.Frame, 0
@@ -34,6 +36,16 @@ func (s *subscription) takeWelcome(welcome *wire.Welcome) link.Outcome {
 	r.Hashes.Restart(l.Final() - 1)
 	r.Hashes.Matched, r.Hashes.Active = l.Agreed(), l.Started()
 	return link.Taken
+}
+
+// plausible reports whether a welcome begins no later than this peer's first frame, if it has one yet.
+// Otherwise the game would have to be asked for all the inputs in between.
+func (s *subscription) plausible(welcome *wire.Welcome) bool {
+	if welcome.Resumes {
+		return true
+	}
+	seat := welcome.Roster.Member(s.Peers.Self())
+	return seat == nil || !s.Ledger.Mesh() && seat.From >= welcome.Frame
 }
 
 // load starts the match here, from the source's state once it is whole, or from Init's.
@@ -77,8 +89,8 @@ func (s *subscription) takeSettings(transfer []byte) (state []byte) {
 
 func (s *subscription) takeRow(frame *wire.Frame) link.Outcome {
 	l := s.Ledger
-	if l.Final()-s.counted >= maxRowsAhead || s.unstepped > maxBytesAhead {
-		return link.Later
+	if l.Final()-s.counted >= maxRowsAhead || s.unstepped > maxBytesAhead || s.source.Hashes.Full() {
+		return link.NoRoom
 	}
 	row := l.Draft()
 	if outcome := s.source.Rows.Read(frame.Row, row); outcome != link.Taken {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/framelock-go/framelock/internal/engine/peers"
 	"github.com/framelock-go/framelock/internal/engine/role"
+	"github.com/framelock-go/framelock/internal/ledger"
 	"github.com/framelock-go/framelock/internal/network/wire"
 	"github.com/framelock-go/framelock/match"
 )
@@ -60,7 +61,7 @@ func (s *subscription) search(among []match.Peer, suits func(*peers.Remote) bool
 	if s.Ledger.Started() {
 		timeout = s.Config.Timeout + time.Duration(min(len(s.candidates), 4))*moveOnAfter // some may prove dead too
 	}
-	if len(s.candidates) == 0 || s.Pace.Now-s.servedAt > timeout {
+	if len(s.candidates) == 0 || s.Pace.Now-s.servedAt > timeout && !s.Peers.Extending() {
 		return s.giveUpSearch(timeout)
 	}
 	s.Peers.Call(among...)
@@ -90,7 +91,8 @@ func (s *subscription) ask(r *peers.Remote) {
 	}
 	s.state, s.source, s.countdown = asking, r, role.Countdown{}
 	r.Rely(peers.Source)
-	request := wire.FeedRequest{Proof: s.Config.Key.Prove(s.Peers.Self().Nonce, r.Nonce)}
+	r.Rows.ExtraRoom = len(s.Config.Players) * 2 * match.MaxCommand // a row may hold large commands of all
+	request := wire.FeedRequest{Proof: s.Config.Key.Prove(s.Peers.Self().Nonce, r.Nonce), Tries: min(s.tries, wire.MaxTries)}
 	if l := s.Ledger; l.Started() {
 		request.Resumes, request.Next, request.Inputs = true, l.Final(), l.FinalInputs()
 	}
@@ -104,13 +106,15 @@ func (s *subscription) watchSource() {
 	if !started || s.Pace.Paused {
 		timeout = max(timeout, s.Config.StartTimeout)
 	}
-	if s.welcomed() && (started || r.Receiving == nil || len(r.Receiving.Bytes) != s.received) {
+	if s.welcomed() && (started || r.Receiving == nil) {
 		s.servedAt = r.Heard
+	} else if s.welcomed() {
+		s.servedAt = max(s.servedAt, r.Bulk.GrewAt())
 	}
 	s.countdown.OwedSince(now)
 	deadline := s.countdown.Update(s.Parts, r.Peer, r, timeout)
 	if len(s.candidates) > 1 {
-		deadline = min(deadline, max(r.Heard+moveOnAfter+r.RoundTrip, s.countdown.Extended()))
+		deadline = min(deadline, max(r.Heard+moveOnAfter+r.RoundTrip, s.Peers.ExtendedUntil(r.Peer)))
 	}
 	switch {
 	case now >= deadline:
@@ -119,7 +123,7 @@ func (s *subscription) watchSource() {
 		if len(s.candidates) <= 1 {
 			s.candidates = nil
 		}
-	case now-max(s.servedAt, s.Saves.ProgressAt) > max(timeout, s.Config.StartTimeout) && now > s.countdown.Extended():
+	case now-max(s.servedAt, s.Saves.ProgressAt) > max(timeout, s.Config.StartTimeout) && !s.Peers.Extending():
 		s.Out.Fail(fmt.Errorf("%w: peer %d did not bring this peer into the match within %v", match.ErrTimeout, r.Peer, s.Config.StartTimeout))
 	case s.welcomed() && !started:
 		s.load()
@@ -134,7 +138,8 @@ func (s *subscription) outlastSource() prospect {
 		return hopeful
 	}
 	noMoreRows := s.over || len(s.candidates) == 0
-	if l.Started() && s.welcomed() && noMoreRows && l.Agreed() < r.Hashes.Heard() && !l.Finished() {
+	unstepped := r.Hashes.Heard() - l.Agreed() // only this source's checks can agree those rows
+	if l.Started() && s.welcomed() && !l.Finished() && (unstepped > ledger.MaxUnagreed/2 || noMoreRows && unstepped > 0) {
 		s.Pace.Paused, s.Pace.Clock.Slow = false, 0
 		return draining
 	}

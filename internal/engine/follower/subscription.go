@@ -44,6 +44,7 @@ type subscription struct {
 
 	searchedAt time.Duration // when the present search began
 	servedAt   time.Duration // when it last heard a source that was serving it
+	tries      int           // entries into a mesh that were undone
 	cause      error         // why the last source was lost
 
 	first    *wire.Welcome // that announced the first state
@@ -62,18 +63,14 @@ func (s *subscription) welcomed() bool { return s.state >= catchingUp }
 
 // Receive implements role.Role.
 func (s *subscription) Receive(r *peers.Remote, message wire.Message) link.Outcome {
-	if _, ready := message.(*wire.Ready); ready {
-		return link.Taken // from another who joins, and takes this peer for a founder
+	if role.ForLobby(message) {
+		return link.Taken
 	}
 	if r != s.source {
 		return link.Later
 	}
-	switch message := message.(type) {
-	case *wire.Welcome:
-		return s.takeWelcome(message)
-	case *wire.Extend:
-		s.Pace.Excuse(message.Wait)
-		return link.Taken
+	if welcome, ok := message.(*wire.Welcome); ok {
+		return s.takeWelcome(welcome)
 	}
 	if !s.welcomed() {
 		return link.Malformed
@@ -109,10 +106,6 @@ func (s *subscription) afterSteps(aim func(position int64, network pace.Network)
 	}
 	if !r.Closed() {
 		s.steer(aim)
-		if s.state == catchingUp && l.Final()-l.Confirmed() <= int64(2*s.Pace.Clock.MaxSteps()) {
-			s.state = caughtUp
-			r.Send(&wire.Loaded{})
-		}
 	}
 	switch {
 	case !l.Finished() || diagnosing:
@@ -122,6 +115,16 @@ func (s *subscription) afterSteps(aim func(position int64, network pace.Network)
 		s.Diagnoses.Open(r, l.Confirmed(), s) // the match has finished here, and the source plays on
 	}
 	return role.Playing
+}
+
+// reportLoaded tells the source once this peer has stepped nearly all the rows that are due.
+func (s *subscription) reportLoaded() {
+	l := s.Ledger
+	near := int64(2*s.Pace.Clock.MaxSteps() + s.Pace.Delay)
+	if s.state == catchingUp && !s.source.Closed() && l.Final()-l.Confirmed() <= near {
+		s.state = caughtUp
+		s.source.Send(&wire.Loaded{})
+	}
 }
 
 // justBehind aims far enough behind the source that its rows, and their checks, are here in time.
@@ -159,14 +162,8 @@ func (s *subscription) WaitingFor() []match.Peer {
 	return nil
 }
 
-// Extend implements role.Role.
-func (s *subscription) Extend(peer match.Peer, wait time.Duration) bool {
-	if s.state == searching || s.source.Peer != peer {
-		return false
-	}
-	s.countdown.Extend(s.Pace.Now + wait)
-	return true
-}
+// MayExtend implements role.Role.
+func (s *subscription) MayExtend(peer match.Peer) bool { return slices.Contains(s.candidates, peer) }
 
 // Awaited implements role.Role.
 func (*subscription) Awaited() bool { return true }

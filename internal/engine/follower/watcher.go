@@ -40,7 +40,10 @@ func (w *Watcher) dismissSpares() {
 }
 
 // AfterSteps implements role.Role.
-func (w *Watcher) AfterSteps() role.Ending { return w.afterSteps(justBehind) }
+func (w *Watcher) AfterSteps() role.Ending {
+	w.reportLoaded()
+	return w.afterSteps(justBehind)
+}
 
 // Closed implements role.Role. Where one source refuses a watcher, another may have it.
 func (w *Watcher) Closed(r *peers.Remote, goodbye wire.Goodbye, theirs bool) {

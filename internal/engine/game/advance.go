@@ -91,14 +91,18 @@ func (r *Runner) announce(frame int64, item ledger.Item) {
 	case ledger.Rate:
 		if rate := ledger.ReadRate(item); rate > 0 {
 			r.pace.Clock.SetRate(rate)
-			r.AdjustDelay()
+			r.PickDelay()
 			r.out.Emit(match.RateChanged{Frame: frame, TickRate: rate})
 		}
 	case ledger.Leave:
 		body := field.NewReader(item.Body)
 		id := ledger.ReadMemberID(&body)
 		left := r.ledger.Roster.Find(func(m *ledger.Member) bool { return m.ID == id && m.LeftAt == frame })
-		if left == nil || left.Late() && left.From >= frame {
+		if left == nil {
+			return
+		}
+		left.LeftTime = r.pace.Real
+		if left.Late() && left.From >= frame {
 			return // its players never arrived
 		}
 		for _, player := range left.Seats {

@@ -5,6 +5,7 @@ package game
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/framelock-go/framelock/internal/engine/announce"
 	"github.com/framelock-go/framelock/internal/engine/pace"
@@ -141,6 +142,9 @@ func (r *Runner) ReadLocal(delivered func(body []byte) bool) {
 			r.Game.Read(player, frame, row.Cell(i, r.Schema.InputSize))
 		}
 		outbox.NextFrame()
+		if r.ledger.Mesh() {
+			r.placeProposals(row, delivered)
+		}
 		for item, ok := outbox.Next(); ok && (!item.Large() || delivered(item.Body)); item, ok = outbox.Next() {
 			row.Items = append(row.Items, item)
 			outbox.Take()
@@ -148,5 +152,17 @@ func (r *Runner) ReadLocal(delivered func(body []byte) bool) {
 				outbox.Settle() // nobody can refuse it
 			}
 		}
+	}
+}
+
+func (r *Runner) placeProposals(row *ledger.Row, delivered func(body []byte) bool) {
+	own := &r.ledger.Own
+	for len(own.Proposals) > 0 && own.Outbox.Open() {
+		item := own.Proposals[0]
+		if item.Large() && !delivered(item.Body) {
+			return
+		}
+		own.Outbox.Spend(item)
+		row.Items, own.Proposals = append(row.Items, item), slices.Delete(own.Proposals, 0, 1)
 	}
 }

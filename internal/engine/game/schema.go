@@ -30,6 +30,7 @@ type Game interface {
 
 	Read(player int, frame int64, cell []byte)
 	Predict(cell []byte, frame int64, ahead int)
+	MergeLate(earlier, later []byte, frame int64)
 	CheckInput(player int, frame int64, cell []byte) match.Verdict
 	CheckCommand(frame int64, item ledger.Item) (ledger.Item, match.Verdict)
 }
@@ -44,6 +45,7 @@ type Schema struct {
 	CommandNames []string
 	InputSize    int
 	Predicts     bool
+	MergesLate   bool
 }
 
 // NewSchema describes a compiled game.
@@ -51,6 +53,7 @@ func NewSchema[S, I any](rules *stepper.Rules[S, I], mode string) *Schema {
 	s := &Schema{
 		Name: rules.Game.Name, Mode: mode, State: rules.State.Type, Input: rules.Input.Plan,
 		Commands: rules.Commands, InputSize: rules.InputSize, Predicts: rules.Game.Predict != nil,
+		MergesLate: rules.Game.MergeLate != nil,
 	}
 	for _, t := range rules.CommandTypes {
 		s.CommandNames = append(s.CommandNames, t.Name())

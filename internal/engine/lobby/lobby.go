@@ -4,8 +4,10 @@
 //	absent ── a link ──▶ linked ── its Terms ──▶ known ── its Ready ──▶ ready ── its first frame ──▶ playing
 //
 // A new session at a founder's peer takes the place of one that has closed or fallen silent, and
-// begins at linked. An authority starts once all are known. A mesh starts once all are ready with
-// the same lineup. Neither starts while it is fetching a save. A peer with Config.Join that meets a running match becomes a joiner instead.
+// begins at linked. From any state a founder can be dropped, and is then no longer waited for. An
+// authority starts once all are known, and a mesh once all are ready with the same lineup. Neither
+// starts while it is fetching a save. A peer with Config.Join that meets a running match becomes a
+// joiner instead.
 package lobby
 
 import (
@@ -28,20 +30,27 @@ const (
 	known
 	ready
 	playing
+	dropped
 )
 
 // founder is another peer that the match starts with.
 type founder struct {
 	peer   match.Peer
 	state  founderState
-	remote *peers.Remote // nil while absent
+	remote *peers.Remote // nil while absent, and once dropped
 
 	lineup  uint64        // that it is ready with
 	startAt time.Duration // that it asked for
 	leftAt  time.Duration // if it has said goodbye
+
+	status *wire.LobbyStatus // its newest, or nil
+	told   wire.LobbyStatus  // this peer's, as it last got it
 }
 
-func (f *founder) missing() bool { return f.state < known || f.remote.Closed() }
+// came reports whether the founder has shown its terms, and is not dropped.
+func (f *founder) came() bool { return f.state >= known && f.state != dropped }
+
+func (f *founder) missing() bool { return f.state < known || f.came() && f.remote.Closed() }
 
 // Lobby implements role.Role.
 type Lobby struct {
@@ -49,8 +58,9 @@ type Lobby struct {
 	role.Defaults
 	founders []*founder
 
-	lineup  uint64        // that this peer last said it was ready with
-	startAt time.Duration // that it asked for then
+	lineup   uint64        // that this peer last said it was ready with
+	startAt  time.Duration // that it asked for then
+	promised []sessions    // those that it has lately said it was ready with
 
 	mismatch   string // the first that was found
 	mismatchAt time.Duration
@@ -77,7 +87,7 @@ func (l *Lobby) founderAt(peer match.Peer) *founder {
 // place returns the founder that a session is, or nil if it has no place.
 func (l *Lobby) place(r *peers.Remote) *founder {
 	f := l.founderAt(r.Peer)
-	if f == nil {
+	if f == nil || f.state == dropped {
 		return nil
 	}
 	old := f.remote
@@ -104,12 +114,15 @@ func (l *Lobby) Receive(r *peers.Remote, message wire.Message) link.Outcome {
 	if f == nil || !l.Ledger.Mesh() {
 		return link.Later
 	}
-	m, isReady := message.(*wire.Ready)
-	if !isReady {
+	switch m := message.(type) {
+	case *wire.Ready:
+		f.state, f.lineup, f.startAt = ready, m.Lineup, l.Pace.Now-r.RoundTrip/2+m.StartIn
+	case *wire.LobbyStatus:
+		l.takeStatus(f, m)
+	default:
 		f.state = playing
 		return link.Later
 	}
-	f.state, f.lineup, f.startAt = ready, m.Lineup, l.Pace.Now-r.RoundTrip/2+m.StartIn
 	return link.Taken
 }
 
@@ -120,6 +133,8 @@ func (l *Lobby) Closed(r *peers.Remote, goodbye wire.Goodbye, theirs bool) {
 	case !theirs || f == nil:
 	case goodbye.Reason == wire.Mismatch:
 		l.noteMismatch(goodbye.Text)
+	case goodbye.Reason == wire.Kicked && f.state != dropped:
+		l.Out.Fail(fmt.Errorf("%w by peer %d before the start: %s", match.ErrDropped, r.Peer, goodbye.Text))
 	case f.remote != r || l.Config.Join:
 	case goodbye.Reason == wire.Dropped && l.lineup != 0:
 		l.Out.Fail(fmt.Errorf("%w by peer %d before the start: %s", match.ErrDropped, r.Peer, goodbye.Text))
@@ -137,21 +152,29 @@ func (l *Lobby) noteMismatch(why string) {
 // Update implements role.Role.
 func (l *Lobby) Update() role.Successor {
 	for _, f := range l.founders {
-		l.Peers.Call(f.peer)
+		if f.state != dropped {
+			l.Peers.Call(f.peer)
+		}
 	}
 	if running := l.compareTerms(); running {
 		return role.Join{}
 	}
 	l.settleOrigin()
+	if l.Ledger.Mesh() {
+		l.tellStatus()
+	}
 	switch {
 	case l.mismatch != "":
 		l.endOnMismatch()
 	case l.Saves.Fetching():
 		l.checkTimeouts()
 	case !l.Ledger.Mesh() && !slices.ContainsFunc(l.founders, (*founder).missing):
-		return l.start(role.Host{})
-	case l.Ledger.Mesh() && l.agreeOnStart():
-		return l.start(role.FoundMesh{})
+		return l.start(l.present(), role.Host{})
+	case l.Ledger.Mesh():
+		if founders, now := l.agreeOnStart(); now {
+			return l.start(founders, role.FoundMesh{})
+		}
+		l.checkTimeouts()
 	default:
 		l.checkTimeouts()
 	}
@@ -182,25 +205,9 @@ func (l *Lobby) compareTerms() (running bool) {
 
 // endOnMismatch ends the session, once the others have had the chance to see the mismatch for themselves.
 func (l *Lobby) endOnMismatch() {
-	untold := slices.ContainsFunc(l.founders, func(f *founder) bool { return f.state == absent || f.remote.Urgent.Backlog() > 0 })
+	untold := slices.ContainsFunc(l.founders, func(f *founder) bool { return f.state == absent || f.remote != nil && f.remote.Urgent.Backlog() > 0 })
 	if !untold || l.Pace.Now-l.mismatchAt > 2*peers.Linger {
 		l.Out.End(fmt.Errorf("%w: %s", match.ErrMismatch, l.mismatch), wire.Goodbye{Reason: wire.Mismatch, Text: l.mismatch})
-	}
-}
-
-func (l *Lobby) checkTimeouts() {
-	now, config := l.Pace.Now, l.Config
-	for _, f := range l.founders {
-		if f.leftAt > 0 && now-f.leftAt >= config.Timeout {
-			l.Out.Fail(fmt.Errorf("%w: peer %d left before the start, and did not come back within %v", match.ErrTimeout, f.peer, config.Timeout))
-		}
-	}
-	if l.timedOut() {
-		hint := "if their match is already running, set Config.Join"
-		if config.Join {
-			hint = "their match may have finished"
-		}
-		l.Out.Fail(fmt.Errorf("%w: peers %v did not come within %v; %s", match.ErrTimeout, l.WaitingFor(), config.StartTimeout, hint))
 	}
 }
 
@@ -217,8 +224,11 @@ func (l *Lobby) WaitingFor() (waiting []match.Peer) {
 	if len(waiting) > 0 || !l.Ledger.Mesh() {
 		return waiting
 	}
+	if a, b, broken := l.brokenPair(); broken {
+		return []match.Peer{a, b}
+	}
 	for _, f := range l.founders {
-		if f.lineup != l.lineup {
+		if f.state != dropped && f.lineup != l.lineup {
 			return []match.Peer{f.peer}
 		}
 	}
@@ -228,8 +238,11 @@ func (l *Lobby) WaitingFor() (waiting []match.Peer) {
 // AfterSteps implements role.Role.
 func (*Lobby) AfterSteps() role.Ending { return role.Playing }
 
-// Extend implements role.Role.
-func (*Lobby) Extend(match.Peer, time.Duration) bool { return false }
+// MayExtend implements role.Role.
+func (l *Lobby) MayExtend(peer match.Peer) bool {
+	f := l.founderAt(peer)
+	return f != nil && f.state != dropped
+}
 
 // Awaited implements role.Role.
 func (*Lobby) Awaited() bool { return false }

@@ -1,6 +1,10 @@
 package lobby
 
-import "github.com/framelock-go/framelock/internal/engine/peers"
+import (
+	"slices"
+
+	"github.com/framelock-go/framelock/internal/engine/peers"
+)
 
 // settleOrigin finds what the match will start from: the save that a founder has brought, or else
 // Config's seed, settings, rate and start state. Those must then be equal at every founder. Since any
@@ -8,14 +12,14 @@ import "github.com/framelock-go/framelock/internal/engine/peers"
 func (l *Lobby) settleOrigin() {
 	var named []*peers.Remote
 	for _, f := range l.founders {
-		if f.state >= known {
+		if f.came() {
 			named = append(named, f.remote)
 		}
 	}
 	if why := l.Saves.Update(named, l.Peers); why != "" {
 		l.noteMismatch(why)
 	}
-	if l.Saves.Name() != "" || len(named) < len(l.founders) && !l.timedOut() {
+	if l.Saves.Name() != "" || slices.ContainsFunc(l.founders, func(f *founder) bool { return f.state < known }) && !l.timedOut() {
 		return
 	}
 	for _, r := range named {
@@ -26,4 +30,6 @@ func (l *Lobby) settleOrigin() {
 }
 
 // timedOut reports whether the start has been awaited for too long. A save on its way is progress.
-func (l *Lobby) timedOut() bool { return l.Pace.Now-l.Saves.ProgressAt >= l.Config.StartTimeout }
+func (l *Lobby) timedOut() bool {
+	return l.Pace.Now-l.Saves.ProgressAt >= l.Config.StartTimeout && !l.Peers.Extending()
+}

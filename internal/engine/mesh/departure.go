@@ -130,6 +130,7 @@ func (g *group) closeLanes() {
 		m.clearDebt(g.Pace.Now)
 	}
 	g.Ledger.Lanes.Changed()
+	g.Runner.PickDelay()
 }
 
 // forgetDeparted drops those whose departure every survivor has confirmed.

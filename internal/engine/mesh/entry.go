@@ -5,29 +5,39 @@ import (
 	"time"
 
 	"github.com/framelock-go/framelock/internal/engine/peers"
-	"github.com/framelock-go/framelock/internal/engine/setup"
 	"github.com/framelock-go/framelock/internal/ledger"
 	"github.com/framelock-go/framelock/internal/network/wire"
 )
 
 // A late member enters a mesh through a row that admits it. Then it and every other member open
-// their lanes to each other. Until all have, any trouble undoes the admission, and it asks again.
+// their lanes to each other, and each tells it that it is seated. Until all have, any trouble undoes
+// the admission, and it asks again. It reads no input before then, so nothing is lost.
 
 const busy = "the match was busy"
 
-// entryTimeout is how long a late member has to open its lanes.
-func entryTimeout(config *setup.Config) time.Duration { return min(config.Timeout, 3*time.Second) }
+// maxBlocking is how long a member that is not playing yet may stall the match.
+const maxBlocking = 200 * time.Millisecond
 
-// Notice implements feed.Sponsor. The row must be agreed and reach the guest, and the guest's first
-// input must come back.
-func (m *Mesh) Notice(r *peers.Remote) (frames int, ok bool) {
-	slowest := r.RoundTrip
-	for _, other := range m.members {
+// slowestRoundTrip returns the longest round trip to a survivor.
+func (g *group) slowestRoundTrip() (slowest time.Duration) {
+	for _, other := range g.members {
 		if !other.gone() && other.remote != nil {
 			slowest = max(slowest, other.remote.RoundTrip)
 		}
 	}
-	return int(m.Pace.Clock.Frames(slowest*2)) + m.Peers.Network(r).Margin() + 6, m.calm()
+	return slowest
+}
+
+// entryTimeout is how long a late member has to open its lanes, and then to begin its own.
+func (g *group) entryTimeout() time.Duration {
+	return min(g.Config.Timeout, 3*time.Second) + 3*g.slowestRoundTrip()
+}
+
+// Notice implements feed.Sponsor. Five crossings must fit: the checks that agree the row, the row, the
+// guest's LaneStart, Seated, and its first input.
+func (m *Mesh) Notice(r *peers.Remote) (frames int, ok bool) {
+	slowest := max(r.RoundTrip, m.slowestRoundTrip())
+	return int(m.Pace.Clock.Frames(slowest*5/2)) + m.Peers.Network(r).Margin() + 6, m.calm()
 }
 
 // calm reports whether the members are settled: none is leaving, and no diagnosis runs.
@@ -50,6 +60,9 @@ func (m *Mesh) admit() {
 // connect finds the links to the admitted members, and opens this peer's lane to them.
 func (m *Mesh) connect() {
 	for _, other := range m.members {
+		if other.state < playing && other.ID > m.Ledger.Own.Lane.ID {
+			m.seat(other)
+		}
 		if other.state != admitted {
 			continue
 		}
@@ -72,6 +85,23 @@ func (m *Mesh) connect() {
 	}
 }
 
+// seat tells a newcomer that this peer counts on it, once its admission is agreed and its lane runs.
+// Nobody waits for one that is late for that: it asks again, and is given longer notice.
+func (m *Mesh) seat(newcomer *member) {
+	if newcomer.state == linked && m.Ledger.Agreed() > newcomer.Admitted && newcomer.reachable() {
+		newcomer.play()
+		newcomer.remote.Send(&wire.Seated{})
+		m.Runner.PickDelay()
+		return
+	}
+	if m.Ledger.Agreed() > newcomer.Admitted && m.watchdog.holdsUp(newcomer) {
+		newcomer.blocked += m.Pace.Gap
+	}
+	if newcomer.blocked > maxBlocking {
+		m.giveUp(newcomer, "it was late for its first frame")
+	}
+}
+
 // entryFailed reports whether this peer has to ask for its seats again. It must not have a say in a
 // departure before every member counts on it, so any departure undoes its entry.
 func (m *Mesh) entryFailed() bool {
@@ -79,10 +109,10 @@ func (m *Mesh) entryFailed() bool {
 	troubled := m.members.any(func(other *member) bool {
 		return other.gone() || other.droppedUs != nil || slices.ContainsFunc(other.leavers, leaves)
 	})
-	return troubled || m.Pace.Now-m.enteredAt > entryTimeout(m.Config)
+	return troubled || m.Pace.Now-m.enteredAt > m.entryTimeout()
 }
 
-// takeSeat ends this peer's entry once every member has opened its lane, and reports whether it has.
+// takeSeat ends this peer's entry once every member has said that it is seated, and reports whether it has.
 func (m *Mesh) takeSeat() bool {
 	if m.members.any(func(other *member) bool { return other.state != playing }) {
 		return false
@@ -96,7 +126,7 @@ func (m *Mesh) takeSeat() bool {
 // CanDiagnose implements role.Role.
 func (m *Mesh) CanDiagnose() bool { return !m.entering() }
 
-// OtherParties implements role.Role. A member whose entry is not agreed yet may not count at every
+// OtherParties implements role.Role. A member that is not playing yet may not count at every
 // peer, so it is given up instead, and asks again.
 func (m *Mesh) OtherParties(first *peers.Remote) (others []*peers.Remote) {
 	if first.Follows() {
@@ -105,7 +135,7 @@ func (m *Mesh) OtherParties(first *peers.Remote) (others []*peers.Remote) {
 	for _, other := range m.members {
 		switch {
 		case other.gone() || other.remote == first:
-		case other.Late() && (other.Admitted >= m.Ledger.Agreed() || other.state != playing):
+		case other.state != playing:
 			m.giveUp(other, busy)
 		default:
 			others = append(others, other.remote)

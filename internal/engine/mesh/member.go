@@ -17,7 +17,8 @@ type memberState int
 const (
 	admitted memberState = iota // a row has let it in, and no lane runs between the two yet
 	opening                     // this peer's lane to it has begun
-	playing                     // so has its lane to this peer
+	linked                      // so has its lane to this peer
+	playing                     // the earlier of the two has told the later that it counts on it
 	givenUp                     // this peer takes nothing more from it
 	departed                    // the survivors have agreed where its lane ends
 )
@@ -33,6 +34,7 @@ type member struct {
 	countdown  role.Countdown
 	progress   int64         // grows whenever it delivers something awaited
 	stuckSince time.Duration // it has held up the match since, with an excuse or without
+	blocked    time.Duration // how long it has stalled the match before it was playing
 	suspects   []int         // the members that it is waiting for
 	droppedUs  error         // set once it has said that it goes on without this peer
 
@@ -48,7 +50,9 @@ type member struct {
 
 func (m *member) open(r *peers.Remote) { m.state, m.remote = opening, r }
 
-func (m *member) play() { m.state, m.remote.Hashes.Active = playing, true }
+func (m *member) link() { m.state, m.remote.Hashes.Active = linked, true }
+
+func (m *member) play() { m.state = playing }
 
 func (m *member) giveUp() { m.state, m.forwarded = givenUp, map[int]int64{} }
 
@@ -59,12 +63,12 @@ func (m *member) gone() bool { return m.state >= givenUp }
 
 // reachable reports whether the member is a survivor that can be sent to.
 func (m *member) reachable() bool {
-	return (m.state == opening || m.state == playing) && !m.remote.Closed()
+	return m.state >= opening && !m.gone() && !m.remote.Closed()
 }
 
 // matched returns the newest state that a survivor is known to agree on.
 func (m *member) matched() int64 {
-	if m.state != playing {
+	if m.state < linked {
 		return m.Admitted + 1
 	}
 	return m.remote.Hashes.Matched

@@ -1,10 +1,10 @@
 // Package mesh is the role of a player among equals. Each member sends its lane to all, and a row is
 // final once every member's lane has it. Each other member is:
 //
-//	admitted ──▶ opening ──▶ playing ──▶ givenUp ──▶ departed
+//	admitted ──▶ opening ──▶ linked ──▶ playing ──▶ givenUp ──▶ departed
 //
-// A founder begins at playing. A late member is admitted by a row, opening once it is linked, and
-// playing once its LaneStart has come (entry.go). From any of those it is given up when it says
+// A founder begins at playing. A late member is admitted by a row, opening once this peer has sent its
+// LaneStart, linked once the other's has come, and playing with Seated (entry.go). From any of those it is given up when it says
 // goodbye, times out (watchdog.go) or is given up by another, and it has departed once the survivors
 // agree where its lane ends (departure.go).
 //
@@ -13,7 +13,6 @@
 package mesh
 
 import (
-	"fmt"
 	"time"
 
 	"github.com/framelock-go/framelock/internal/engine/feed"
@@ -62,12 +61,12 @@ func (m *Mesh) Begin() {
 		return
 	}
 	for _, founder := range m.members {
-		founder.open(m.Peers.Find(founder.Identity))
-		founder.remote.Promote(l.First - 1)
-		founder.play()
-	}
-	for _, founder := range m.members {
-		if founder.remote.Closed() {
+		if r := m.Peers.FindOpen(founder.Identity); r != nil {
+			founder.open(r)
+			r.Promote(l.First - 1)
+			founder.link()
+			founder.play()
+		} else {
 			m.giveUp(founder, "it left")
 		}
 	}
@@ -95,8 +94,8 @@ func (m *Mesh) meet() members {
 
 // Receive implements role.Role.
 func (m *Mesh) Receive(r *peers.Remote, message wire.Message) link.Outcome {
-	if _, ready := message.(*wire.Ready); ready {
-		return link.Taken // from a peer that did not know yet that the match is running
+	if role.ForLobby(message) {
+		return link.Taken
 	}
 	from := m.members.linkedBy(r)
 	if from == nil {
@@ -109,18 +108,19 @@ func (m *Mesh) Receive(r *peers.Remote, message wire.Message) link.Outcome {
 	case *wire.Frame:
 		return role.TakeFrame(m.Parts, r, from.Lane, message)
 	case *wire.LaneStart:
-		from.play()
+		from.link()
 		r.Rows.RestartReading()
+	case *wire.Seated:
+		if from.state != linked || from.ID > m.Ledger.Own.Lane.ID {
+			return link.Malformed
+		}
+		from.play()
 	case *wire.Suspects:
 		from.suspects = message.Members
 	case *wire.Leavers:
 		from.leavers = message.Held
 	case *wire.Forward:
 		return m.takeForward(r, message)
-	case *wire.Extend:
-		if message.Peer != from.Peer {
-			m.watchdog.extend(message.Peer, message.Wait)
-		}
 	case *wire.LastCheck:
 		if message.Round == r.Hashes.Round {
 			r.Hashes.Hear(message.Frame, message.Check)
@@ -133,13 +133,16 @@ func (m *Mesh) Receive(r *peers.Remote, message wire.Message) link.Outcome {
 
 // Closed implements role.Role.
 func (m *Mesh) Closed(r *peers.Remote, goodbye wire.Goodbye, theirs bool) {
+	if theirs && goodbye.Reason == wire.Kicked && m.entering() {
+		m.Out.Fail(role.DroppedBy(r, goodbye))
+	}
 	other := m.members.linkedBy(r)
 	if other == nil || other.gone() {
 		return
 	}
-	if theirs && goodbye.Reason == wire.Dropped {
+	if theirs && (goodbye.Reason == wire.Dropped || goodbye.Reason == wire.Kicked) {
 		// Giving it up at once could race its own word on this peer, and cost both their seats.
-		other.droppedUs = fmt.Errorf("%w by peer %d: %s", match.ErrDropped, other.Peer, goodbye.Text)
+		other.droppedUs = role.DroppedBy(r, goodbye)
 		return
 	}
 	if theirs && goodbye.Reason == wire.Desync && !m.entering() {
@@ -259,30 +262,43 @@ func (m *Mesh) WaitingFor() (waiting []match.Peer) {
 	return waiting
 }
 
-// Extend implements role.Role.
-func (m *Mesh) Extend(peer match.Peer, wait time.Duration) bool {
-	if m.members.survivorAt(peer) == nil {
-		return false
-	}
-	m.watchdog.extend(peer, wait)
-	m.members.tell(&wire.Extend{Peer: peer, Wait: wait})
-	return true
-}
+// MayExtend implements role.Role.
+func (m *Mesh) MayExtend(peer match.Peer) bool { return m.members.survivorAt(peer) != nil }
 
 // Awaited implements role.Role.
 func (m *Mesh) Awaited() bool { return m.awaited }
 
 // Sponsor implements role.Role.
-func (m *Mesh) Sponsor() feed.Sponsor { return m }
+func (m *Mesh) Sponsor() feed.Sponsor {
+	if m.entering() {
+		return nil
+	}
+	return m
+}
 
-// Propose implements feed.Sponsor.
-func (m *Mesh) Propose(item ledger.Item) error { return m.Ledger.Own.Queue(item) }
-
-// Drop implements feed.Sponsor.
-func (m *Mesh) Drop(peer match.Peer, why string) bool {
-	other := m.members.survivorAt(peer)
-	if other != nil {
+// Unseat implements feed.Sponsor.
+func (m *Mesh) Unseat(peer match.Peer, why string) {
+	if other := m.members.survivorAt(peer); other != nil {
 		m.giveUp(other, why)
 	}
-	return other != nil
+}
+
+// Drop implements role.Role. It also stops a joiner that follows another member, since none gets
+// in without a link to all.
+func (m *Mesh) Drop(peer match.Peer, why string) error {
+	if m.entering() {
+		return role.ErrNoSay
+	}
+	found := m.members.survivorAt(peer) != nil
+	for _, r := range m.Peers.All() {
+		if r.Peer == peer && !r.Closed() && r.Terms != nil && !r.Watches() {
+			m.Peers.Kick(r, why)
+			found = true
+		}
+	}
+	m.Unseat(peer, why)
+	if !found {
+		return role.NoSuchPeer(peer)
+	}
+	return nil
 }

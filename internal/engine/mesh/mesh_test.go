@@ -63,7 +63,7 @@ func TestASurvivorIsForwardedWhatItLacks(t *testing.T) {
 
 func TestASilentMemberIsGivenUpAtTheTimeoutUnlessItIsExtended(t *testing.T) {
 	b, m, one, two := founded(t, 100, 3)
-	require.True(t, m.Extend(2, 20*time.Second))
+	b.Peers.Extend(2, 20*time.Second)
 	b.Pass(15*time.Second, one)
 	m.Update()
 	require.False(t, two.Closed())

@@ -10,7 +10,7 @@ func (m *Mesh) steer() {
 	p := m.Pace
 	var sum, most float64
 	for _, other := range m.members {
-		if other.state != playing {
+		if other.state != linked && other.state != playing {
 			continue
 		}
 		m.sampleLead(other.remote)

@@ -7,7 +7,6 @@ import (
 
 	"github.com/framelock-go/framelock/internal/ledger"
 	"github.com/framelock-go/framelock/internal/network/wire"
-	"github.com/framelock-go/framelock/match"
 )
 
 // watchdog gives up the members that have been silent, or have held up the match, for too long.
@@ -64,7 +63,7 @@ func (w *watchdog) timeout(m *member) time.Duration {
 	case m.Begun():
 		return config.Timeout
 	case m.Late():
-		return entryTimeout(config)
+		return w.group.entryTimeout()
 	default:
 		return config.StartTimeout
 	}
@@ -79,12 +78,15 @@ func (w *watchdog) trackDebt(m *member) {
 		progress = m.matched()
 	}
 	progress += int64(g.givenUp)
+	unaware := m.state == admitted && g.Ledger.Agreed() <= m.Admitted // a guest gets agreed rows only
 	switch {
-	case progress != m.progress || g.Diagnoses.Involves(m.remote) || m.remote != nil && !w.holdsUp(m):
+	case progress != m.progress || unaware || g.Diagnoses.Involves(m.remote) || m.remote != nil && !w.holdsUp(m):
 		m.progress = progress
 		m.clearDebt(now)
 	case len(m.suspects) > 0:
-		if g.members.any(func(third *member) bool { return third != m && !third.gone() && third.countdown.Extended() > now }) {
+		if g.members.any(func(third *member) bool {
+			return third != m && !third.gone() && g.Peers.ExtendedUntil(third.Peer) > now
+		}) {
 			m.stuckSince = now
 		}
 		m.countdown.OwedSince(min(now, m.stuckSince+g.Config.Timeout+w.grace()))
@@ -119,15 +121,5 @@ func (w *watchdog) endIfDropped() {
 	}
 	if cause != nil {
 		w.group.Out.Fail(cause)
-	}
-}
-
-// extend waits longer for a member, or notes that the others will for this peer.
-func (w *watchdog) extend(peer match.Peer, wait time.Duration) {
-	g := w.group
-	if peer == g.Config.Self {
-		g.Pace.Excuse(wait)
-	} else if m := g.members.survivorAt(peer); m != nil {
-		m.countdown.Extend(g.Pace.Now + wait)
 	}
 }

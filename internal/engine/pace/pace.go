@@ -21,13 +21,13 @@ const (
 
 // Pace is one session's timing.
 type Pace struct {
-	// Now is the session's own time. It counts a gap between two Updates as one second at most,
-	// since a peer that was not listening cannot blame the others for silence.
+	// Now is the session's own time. It counts an unusual gap between two Updates as one second at
+	// most, since a peer that was not listening cannot blame the others for silence.
 	Now time.Duration
 	// Gap is what the present Update has added to Now.
 	Gap time.Duration
-	// ExcusedUntil is how long the others have said that they will wait for this peer.
-	ExcusedUntil time.Duration
+	// Real is Now with every gap counted in full.
+	Real time.Duration
 
 	Clock Clock
 	// Due is the state that the clock has come to.
@@ -65,12 +65,10 @@ func (p *Pace) Tick(gap time.Duration) {
 		p.Clock.Called(gap)
 	}
 	p.called = true
-	p.Gap = min(gap, time.Second)
+	p.Gap = min(gap, max(time.Second, 2*p.Clock.LoopTime()))
+	p.Real += gap
 	p.Now += p.Gap
 }
-
-// Excuse notes that the others will wait this long for this peer.
-func (p *Pace) Excuse(wait time.Duration) { p.ExcusedUntil = max(p.ExcusedUntil, p.Now+wait) }
 
 // FramesDue lets time pass on the clock, and returns the frames to step now.
 func (p *Pace) FramesDue(gap time.Duration) int {

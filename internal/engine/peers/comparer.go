@@ -1,6 +1,8 @@
 package peers
 
 import (
+	"math"
+
 	"github.com/framelock-go/framelock/internal/ledger"
 	"github.com/framelock-go/framelock/internal/network/wire"
 	"github.com/framelock-go/framelock/internal/ring"
@@ -20,6 +22,7 @@ type Comparer struct {
 
 	heard   int64
 	pending ring.Queue[pendingCheck]
+	older   pendingCheck // for a frame before heard; it counts if that is past Matched
 }
 
 type pendingCheck struct {
@@ -27,9 +30,11 @@ type pendingCheck struct {
 	check uint32
 }
 
+var noCheck = pendingCheck{frame: math.MinInt64}
+
 // Restart forgets what was heard, and takes the frames up to matched as equal. It is not Active.
 func (c *Comparer) Restart(matched int64) {
-	*c = Comparer{Matched: matched, Round: c.Round, heard: matched}
+	*c = Comparer{Matched: matched, Round: c.Round, heard: matched, older: noCheck}
 }
 
 // HearPacket takes a check from a packet's header.
@@ -42,6 +47,7 @@ func (c *Comparer) HearPacket(check wire.Check) {
 // Hear takes the peer's check of a frame.
 func (c *Comparer) Hear(frame int64, check uint32) {
 	if frame <= c.heard {
+		c.older = pendingCheck{frame, check}
 		return
 	}
 	c.pending.Truncate(maxPending - 1)
@@ -52,21 +58,34 @@ func (c *Comparer) Hear(frame int64, check uint32) {
 // Compare checks what it can against the ledger, and returns a frame at which the chains differ.
 func (c *Comparer) Compare(l *ledger.Ledger) (frame int64, differ bool) {
 	for c.pending.Len() > 0 && c.pending.At(0).frame <= l.Confirmed() {
-		theirs := *c.pending.At(0)
-		if theirs.frame >= l.Oldest() && l.Entry(theirs.frame).Check() != theirs.check {
-			return theirs.frame, true
+		if !c.match(l, *c.pending.At(0)) {
+			return c.pending.At(0).frame, true
 		}
 		c.pending.Pop(1)
-		c.Matched = theirs.frame
+	}
+	if c.older.frame > c.Matched && c.older.frame <= l.Confirmed() && !c.match(l, c.older) {
+		return c.older.frame, true
 	}
 	return 0, false
 }
+
+func (c *Comparer) match(l *ledger.Ledger, theirs pendingCheck) bool {
+	if theirs.frame >= l.Oldest() && l.Entry(theirs.frame).Check() != theirs.check {
+		return false
+	}
+	c.Matched = max(c.Matched, theirs.frame)
+	return true
+}
+
+// Full reports whether one more check would push out another.
+func (c *Comparer) Full() bool { return c.pending.Len() >= maxPending-1 }
 
 // NextRound ends a diagnosis that left the frames up to agreed as they were. It forgets the checks
 // that the peer sent before, unless they are still valid.
 func (c *Comparer) NextRound(agreed int64, stillValid bool) {
 	c.Round++
-	if c.Matched = min(c.Matched, agreed); !stillValid {
+	c.Matched, c.older = min(c.Matched, agreed), noCheck
+	if !stillValid {
 		c.pending.Truncate(0)
 		c.heard = c.Matched
 	}

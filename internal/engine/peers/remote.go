@@ -49,9 +49,10 @@ type Remote struct {
 	Sending   *link.StateSender   // nil unless a state is on its way there
 	Receiving *link.StateReceiver // nil unless a state is expected from there
 
-	state        State
-	leftAtFinish bool
-	forgotten    bool
+	state              State
+	leftAtFinish       bool
+	forgotten          bool
+	toldOwn, toldHeard int // the newest waits that it has been told of
 }
 
 // State returns what the other session is to this one.
@@ -71,14 +72,6 @@ func (r *Remote) LeftAtFinish() bool { return r.leftAtFinish }
 
 // Forgotten reports whether the set has let go of it.
 func (r *Remote) Forgotten() bool { return r.forgotten }
-
-// TakeTerms takes its terms. Of a second message only Running and Resumed count, since the rest has been compared.
-func (r *Remote) TakeTerms(terms *wire.Terms) {
-	if r.Terms == nil {
-		r.Terms = terms
-	}
-	r.Terms.Running, r.Terms.Resumed = terms.Running, terms.Resumed
-}
 
 // Rely makes the role answer for the link, as a Founder, a Member or a Source.
 func (r *Remote) Rely(as State) {

@@ -29,6 +29,8 @@ type Set struct {
 	terms  wire.Terms
 	all    []*Remote
 	opened int
+	kicked []kick
+	waits  waits
 }
 
 // NewSet returns a set that has sent nothing yet.
@@ -41,6 +43,7 @@ func NewSet(config *setup.Config, game setup.Game, l *ledger.Ledger, p *pace.Pac
 		Closed: func(*Remote, wire.Goodbye, bool) {}, config: config, ledger: l, pace: p, out: out,
 		self: ledger.Identity{Peer: config.Self, Nonce: nonce}, terms: config.Terms(game),
 	}
+	s.terms.Origin = nonce
 	if config.Transport != nil {
 		s.table = link.NewTable(config.Transport, nonce, config.Join || config.Watcher)
 		s.table.MayOpen, s.table.Opened, s.table.OtherVersion = s.mayOpen, s.open, s.otherVersion
@@ -50,8 +53,8 @@ func NewSet(config *setup.Config, game setup.Game, l *ledger.Ledger, p *pace.Pac
 
 // mayOpen judges a hello. Once the last state is confirmed here, a new session at a known peer is
 // that peer's next match, which must not be taken for a guest of this one.
-func (s *Set) mayOpen(expected, peerIsKnown bool) bool {
-	if !s.ledger.Started() {
+func (s *Set) mayOpen(peer match.Peer, expected, peerIsKnown bool) bool {
+	if !s.ledger.Started() || s.owesKick(peer) {
 		return true
 	}
 	nextMatch := peerIsKnown && s.ledger.Finished()
@@ -68,6 +71,16 @@ func (s *Set) sendTerms(l *link.Link) {
 	terms := s.terms
 	terms.Running, terms.Resumed = s.ledger.Started(), s.ledger.Resumed
 	l.Send(&terms)
+}
+
+// TakeTerms takes a session's terms. Of a second message only Running and Resumed count, since the
+// rest has been compared.
+func (s *Set) TakeTerms(r *Remote, terms *wire.Terms) {
+	if r.Terms == nil {
+		r.Terms = terms
+		s.kickAgain(r)
+	}
+	r.Terms.Running, r.Terms.Resumed = terms.Running, terms.Resumed
 }
 
 // TellStarted tells those who do not start with this peer that its match is now running.

@@ -14,21 +14,13 @@ const QuietAfter = 500 * time.Millisecond
 // Quiet and Back.
 type Countdown struct {
 	owedSince time.Duration // the peer has held up the match since
-	extended  time.Duration // it is not given up before
+	extended  time.Duration // as the game was last told
 	quiet     bool
 	toldAt    time.Duration
 }
 
 // OwedSince sets since when the peer has held up the match: now, if it does not.
 func (c *Countdown) OwedSince(since time.Duration) { c.owedSince = since }
-
-// Extend puts the deadline off to at least a time, and has the game told at once.
-func (c *Countdown) Extend(until time.Duration) {
-	c.extended, c.toldAt = max(c.extended, until), -time.Second
-}
-
-// Extended returns the time before which the peer is not given up.
-func (c *Countdown) Extended() time.Duration { return c.extended }
 
 // Quiet reports whether the peer was quiet at the last Update.
 func (c *Countdown) Quiet() bool { return c.quiet }
@@ -39,6 +31,9 @@ func (c *Countdown) Update(parts *Parts, peer match.Peer, r *peers.Remote, timeo
 	since, threshold := c.owedSince, max(QuietAfter, 3*parts.Pace.Clock.Period())
 	if r != nil {
 		since, threshold = min(since, r.Heard), threshold+r.RoundTrip
+	}
+	if extended := parts.Peers.ExtendedUntil(peer); extended > c.extended {
+		c.extended, c.toldAt = extended, now-time.Second
 	}
 	deadline = max(since+timeout, c.extended)
 	quiet := now-since > min(threshold, timeout/2)

@@ -4,7 +4,8 @@
 package role
 
 import (
-	"time"
+	"errors"
+	"fmt"
 
 	"github.com/framelock-go/framelock/internal/engine/diagnosis"
 	"github.com/framelock-go/framelock/internal/engine/feed"
@@ -32,8 +33,10 @@ type Role interface {
 
 	// WaitingFor returns the peers that hold up the start or the next frame.
 	WaitingFor() []match.Peer
-	// Extend waits longer for a peer, and reports whether the role knows it.
-	Extend(peer match.Peer, wait time.Duration) bool
+	// MayExtend reports whether this peer can have a peer waited for.
+	MayExtend(peer match.Peer) bool
+	// Drop removes the player at a peer for good.
+	Drop(peer match.Peer, why string) error
 	// Awaited reports whether someone would give this peer up if it were away.
 	Awaited() bool
 	// Sponsor returns the role's say in the rows, or nil if it has none.
@@ -79,6 +82,28 @@ func (Join) successor()      {}
 func (EnterMesh) successor() {}
 func (Return) successor()    {}
 
+// ErrNoSay is the error of Drop in a role that has no say in who plays.
+var ErrNoSay = errors.New("match: Drop is for a seated player of a mesh or for the authority")
+
+// DroppedBy returns the error of a session that another has said it goes on without.
+func DroppedBy(r *peers.Remote, goodbye wire.Goodbye) error {
+	return fmt.Errorf("%w by peer %d: %s", match.ErrDropped, r.Peer, goodbye.Text)
+}
+
+// ForLobby reports whether a message is from a peer that takes this one to be in the lobby still.
+func ForLobby(message wire.Message) bool {
+	switch message.(type) {
+	case *wire.Ready, *wire.LobbyStatus:
+		return true
+	}
+	return false
+}
+
+// NoSuchPeer returns the error for a peer that the role has no dealings with.
+func NoSuchPeer(peer match.Peer) error {
+	return fmt.Errorf("match: peer %d is not another peer of the running match", peer)
+}
+
 // Defaults is embedded in a role for the methods in which it has nothing to do.
 type Defaults struct{}
 
@@ -87,6 +112,9 @@ func (Defaults) Begin() {}
 
 // FrameDue implements Role.
 func (Defaults) FrameDue() {}
+
+// Drop implements Role.
+func (Defaults) Drop(match.Peer, string) error { return ErrNoSay }
 
 // Sponsor implements Role.
 func (Defaults) Sponsor() feed.Sponsor { return nil }

@@ -182,8 +182,8 @@ func (c *Config) SourcesToAsk() []match.Peer {
 
 // RowsKept returns how many rows stay after they are confirmed, for a follower that falls behind or
 // comes over from another source.
-func (c *Config) RowsKept() int64 {
-	frames := min(2*c.Timeout, 30*time.Second).Seconds() * float64(c.TickRate)
+func (c *Config) RowsKept(tickRate int) int64 {
+	frames := min(2*c.Timeout, 30*time.Second).Seconds() * float64(tickRate)
 	return min(max(int64(frames), 2*ledger.MaxUnagreed+maxHashEvery), 1<<14)
 }
 

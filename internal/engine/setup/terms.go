@@ -79,7 +79,7 @@ func (c *Config) Mismatch(ours, theirs *wire.Terms, peer match.Peer, founder boo
 	case !founder:
 	case !slices.Equal(ours.Players, theirs.Players):
 		return differs("Config.Players", ours.Players, theirs.Players)
-	case !slices.Equal(theirs.Claim.Seats, c.seatsAt(peer)):
+	case !slices.Equal(theirs.Claim.Seats, c.SeatsAt(peer)):
 		return fmt.Sprintf("peer %d claims other players than Config.Players gives it", peer)
 	}
 	return ""
@@ -110,7 +110,8 @@ func (c *Config) differs(name string, here, there any, peer match.Peer) string {
 	return fmt.Sprintf("%s is %q at peer %d and %q at peer %d", name, fmt.Sprint(here), c.Self, fmt.Sprint(there), peer)
 }
 
-func (c *Config) seatsAt(peer match.Peer) (seats []int) {
+// SeatsAt returns the players that play at a peer.
+func (c *Config) SeatsAt(peer match.Peer) (seats []int) {
 	for player, at := range c.Players {
 		if at == peer {
 			seats = append(seats, player)

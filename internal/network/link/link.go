@@ -24,12 +24,10 @@ type Link struct {
 	// get more copies, in case the losses come in bursts, until that builds a queue.
 	RepeatsAsNeeded bool
 
-	Heard       time.Duration // when the last packet came
-	AckedAt     time.Duration // when the peer last acknowledged more of the urgent stream
-	BulkMovedAt time.Duration // when the bulk stream last made progress, either way
-	News        News
-	Status      wire.Status   // the peer's newest
-	Goodbye     *wire.Goodbye // the peer's, once it has closed the link
+	Heard   time.Duration // when the last packet came
+	News    News
+	Status  wire.Status   // the peer's newest
+	Goodbye *wire.Goodbye // the peer's, once it has closed the link
 
 	BytesSent, BytesReceived int64
 
@@ -95,6 +93,9 @@ func (l *Link) TakeAckTimes() (quickest, spike time.Duration) {
 	return out.quickest, spike
 }
 
+// Packets returns the number of tick packets sent.
+func (l *Link) Packets() int64 { return l.seq }
+
 // Closed reports whether this side has closed the link.
 func (l *Link) Closed() bool { return l.ownGoodbye != nil }
 
@@ -159,11 +160,7 @@ func (l *Link) receiveTick(now time.Duration, seq int64, body []byte) result {
 		return taken
 	}
 	l.newest, l.seen = seq, l.seen<<-age|1
-	acked := l.Urgent.out.acked
-	l.Urgent.out.acknowledge(now, wire.Expand(t.Ack, 16, acked), t.Spans, nil)
-	if l.Urgent.out.acked > acked {
-		l.AckedAt = now
-	}
+	l.Urgent.out.acknowledge(now, wire.Expand(t.Ack, 16, l.Urgent.out.acked), t.Spans, nil)
 	l.takeNews(now, t)
 	return taken
 }
@@ -196,7 +193,7 @@ func (l *Link) receiveBulk(now time.Duration, body []byte) result {
 		have := l.Bulk.in.have
 		l.Bulk.in.accept(offset, r.Rest(), bulkWindow)
 		if l.Bulk.in.have > have {
-			l.BulkMovedAt = now
+			l.Bulk.grewAt = now
 		}
 		l.bulkNews = true
 		return taken
@@ -206,9 +203,6 @@ func (l *Link) receiveBulk(now time.Duration, body []byte) result {
 	if !r.Done() {
 		return malformed
 	}
-	l.Bulk.out.acknowledge(now, offset, held, func(f *flight) {
-		l.pacer.arrived(now, f)
-		l.BulkMovedAt = now
-	})
+	l.Bulk.out.acknowledge(now, offset, held, func(f *flight) { l.pacer.arrived(now, f) })
 	return taken
 }

@@ -11,6 +11,7 @@ import (
 type sender struct {
 	bytes   queue // from acked on
 	acked   int64
+	ackedAt time.Duration
 	sent    int64
 	flights ring.Queue[flight] // cover acked to sent
 	held    int                // bytes of them that the peer has
@@ -59,6 +60,9 @@ func (s *sender) launch(now time.Duration, window int) *flight {
 func (s *sender) acknowledge(now time.Duration, have int64, spans []wire.Span, arrived func(*flight)) {
 	if have < s.acked || have > s.sent {
 		return
+	}
+	if have > s.acked {
+		s.ackedAt = now
 	}
 	s.bytes.head += int(have - s.acked)
 	s.acked = have

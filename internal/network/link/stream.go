@@ -2,6 +2,7 @@ package link
 
 import (
 	"encoding/binary"
+	"time"
 
 	"github.com/framelock-go/framelock/internal/ledger/field"
 	"github.com/framelock-go/framelock/internal/network/wire"
@@ -28,6 +29,7 @@ type Outcome int
 const (
 	Taken     Outcome = iota
 	Later             // leave it in the stream, and offer it again
+	NoRoom            // the same, but it will be taken without any more from the peer
 	Malformed         // no honest peer sends it
 )
 
@@ -35,7 +37,8 @@ const (
 type Stream struct {
 	out    sender
 	in     receiver
-	peeked int  // the length of the message that Peek last returned
+	peeked int // the length of the message that Peek last returned
+	grewAt time.Duration
 	broken bool // the peer sent what is no message
 
 	// Hurry lets a bulk stream find the link's speed quickly, at the price of a brief queue. It is
@@ -86,6 +89,12 @@ func (s *Stream) Written() int64 { return s.out.end() }
 
 // Delivered reports whether the peer holds the stream's first n bytes.
 func (s *Stream) Delivered(n int64) bool { return s.out.acked >= n }
+
+// AckedAt returns when the peer last acknowledged more of the stream.
+func (s *Stream) AckedAt() time.Duration { return s.out.ackedAt }
+
+// GrewAt returns when more of the peer's bulk stream last came.
+func (s *Stream) GrewAt() time.Duration { return s.grewAt }
 
 // Backlog returns the number of bytes that the peer has not acknowledged.
 func (s *Stream) Backlog() int { return s.out.bytes.len() }

@@ -34,7 +34,7 @@ type Table struct {
 
 	// MayOpen says whether a hello may open a link. It is expected if its sender may join, or if it is an answer.
 	// It is a successor's if there has been a link to another session at that peer.
-	MayOpen func(expected, successor bool) bool
+	MayOpen func(peer match.Peer, expected, successor bool) bool
 	// Opened is told of each new link, and OtherVersion of each peer that speaks another protocol.
 	Opened       func(*Link)
 	OtherVersion func(peer match.Peer, version int)
@@ -162,7 +162,7 @@ func (t *Table) receiveHello(now time.Duration, from match.Peer, packet []byte) 
 	case slices.ContainsFunc(t.retired, known):
 		return stale
 	case hello.Heard != 0 && hello.Heard != t.nonce, from == t.transport.Self(), from == match.OpenSeat,
-		!t.MayOpen(hello.MayJoin || hello.Heard != 0, t.met(from)), len(t.open) >= maxLinks, t.linksTo(from) >= linksPerPeer:
+		!t.MayOpen(from, hello.MayJoin || hello.Heard != 0, t.met(from)), len(t.open) >= maxLinks, t.linksTo(from) >= linksPerPeer:
 		return foreign
 	case hello.Heard == 0:
 		t.hello(now, from, hello.Nonce, hello.Stamp)

@@ -4,11 +4,15 @@ import (
 	"crypto/ed25519"
 	"encoding/binary"
 	"slices"
+	"time"
 
 	"github.com/framelock-go/framelock/internal/ledger"
 	"github.com/framelock-go/framelock/internal/ledger/field"
 	"github.com/framelock-go/framelock/match"
 )
+
+// MaxTries is the most undone entries that a FeedRequest tells of.
+const MaxTries = 6
 
 // FeedRequest asks the receiver to be the sender's source.
 type FeedRequest struct {
@@ -16,6 +20,7 @@ type FeedRequest struct {
 	Next    int64  // if it resumes
 	Inputs  uint64 // if it resumes: Mark.Inputs at Next
 	Proof   []byte // that it has the token of the seats that it claims
+	Tries   int    // how often its entry into the mesh has been undone
 }
 
 // Kind implements Message.
@@ -26,12 +31,14 @@ func (m *FeedRequest) Append(dst []byte) []byte {
 	dst = field.AppendBool(dst, m.Resumes)
 	dst = field.AppendCount(dst, m.Next)
 	dst = binary.LittleEndian.AppendUint64(dst, m.Inputs)
-	return field.AppendBytes(dst, m.Proof)
+	dst = field.AppendBytes(dst, m.Proof)
+	return field.AppendCount(dst, m.Tries)
 }
 
 func (m *FeedRequest) read(r *field.Reader, _ int) {
 	m.Resumes, m.Next, m.Inputs = r.Bool(), r.Frame(), r.Uint64()
 	m.Proof = slices.Clone(r.Bytes(ed25519.SignatureSize))
+	m.Tries = r.Int(MaxTries)
 }
 
 // Welcome grants a FeedRequest, and tells the guest where its rows begin.
@@ -44,6 +51,7 @@ type Welcome struct {
 	Seed      uint64
 	Choices   []string
 	Roster    *ledger.Roster // sent as it was before the row of Frame
+	Now       time.Duration  // what the roster's times are sent relative to; 0 at the receiver
 
 	// Where a save is involved, the match's settings need not be the guest's Config.Settings. They come
 	// on the bulk stream, in front of the state.
@@ -68,7 +76,7 @@ func (m *Welcome) Append(dst []byte) []byte {
 	for _, choice := range m.Choices {
 		dst = field.AppendBytes(dst, choice)
 	}
-	return m.Roster.Append(dst, m.Frame)
+	return m.Roster.Append(dst, m.Frame, m.Now)
 }
 
 func (m *Welcome) read(r *field.Reader, players int) {

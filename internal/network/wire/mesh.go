@@ -14,6 +14,12 @@ type LaneStart struct{ noPayload }
 // Kind implements Message.
 func (*LaneStart) Kind() Kind { return kindLaneStart }
 
+// Seated tells a late member that the sender counts on it from now on, and will not undo its entry.
+type Seated struct{ noPayload }
+
+// Kind implements Message.
+func (*Seated) Kind() Kind { return kindSeated }
+
 // Suspects names the members that the sender is waiting for, by ID.
 type Suspects struct{ Members []int }
 

@@ -32,6 +32,8 @@ const (
 	kindStateRequest
 	kindDiagnosisDone
 	kindSaveRequest
+	kindLobbyStatus
+	kindSeated
 )
 
 // Message is a pointer to one of this package's messages for the urgent stream.
@@ -80,6 +82,10 @@ func (d *Decoder) empty(kind Kind) Message {
 		return new(Ready)
 	case kindSaveRequest:
 		return new(SaveRequest)
+	case kindLobbyStatus:
+		return new(LobbyStatus)
+	case kindSeated:
+		return new(Seated)
 	case kindLaneStart:
 		return new(LaneStart)
 	case kindSuspects:
@@ -158,6 +164,21 @@ func appendPeer(dst []byte, peer match.Peer) []byte {
 }
 
 func readPeer(r *field.Reader) match.Peer { return match.Peer(r.Uint32()) }
+
+func appendPeers(dst []byte, peers []match.Peer) []byte {
+	dst = field.AppendCount(dst, len(peers))
+	for _, peer := range peers {
+		dst = appendPeer(dst, peer)
+	}
+	return dst
+}
+
+func readPeers(r *field.Reader) (peers []match.Peer) {
+	for range r.Int(match.MaxPlayers) {
+		peers = append(peers, readPeer(r))
+	}
+	return peers
+}
 
 func appendDuration(dst []byte, d time.Duration) []byte {
 	return field.AppendCount(dst, d.Milliseconds())

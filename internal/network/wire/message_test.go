@@ -12,11 +12,11 @@ import (
 
 func TestEveryMessageComesBackWholeAndNotCutShort(t *testing.T) {
 	claim := ledger.Claim{Seats: []int{1}, Choices: []string{"red"}, Key: []byte{}}
-	roster := ledger.NewRoster(2, 60, []*ledger.Member{{Identity: ledger.Identity{Peer: 4, Nonce: 5}, Claim: claim}})
+	roster := ledger.NewRoster(2, 60, []*ledger.Member{{Identity: ledger.Identity{Peer: 4, Nonce: 5}, Claim: ledger.Claim{Seats: []int{1}, Choices: []string{""}, Key: []byte{}}}})
 	kinds := map[Kind]bool{}
 	for _, message := range []Message{
 		&Frame{Row: []byte{1}}, &Terms{Running: true, StartState: "none", Players: []match.Peer{3, 4}, Claim: claim},
-		&Ready{Lineup: 7, StartIn: time.Second}, &LaneStart{}, &Suspects{Members: []int{300}},
+		&Ready{Lineup: 7, StartIn: time.Second}, &LaneStart{}, &Seated{}, &SaveRequest{Received: 300}, &LobbyStatus{Missing: []match.Peer{1}, Dropped: []match.Peer{2}}, &Suspects{Members: []int{300}},
 		&Leavers{Held: []HeldLane{{Member: 1, End: 9}}}, &Forward{Member: 1, Frame: 2, Seats: 1, Row: []byte{}},
 		&Extend{Peer: 2, Wait: time.Minute}, &LastCheck{Frame: 9, Round: 1, Check: 3},
 		&FeedRequest{Resumes: true, Next: 4, Inputs: 5, Proof: []byte{6}},

@@ -96,6 +96,7 @@ const (
 	Desync                 // the match ended on a desync at Frame
 	Dropped                // the sender goes on without the receiver
 	Refused                // the receiver may not join or watch
+	Kicked                 // the game dropped the receiver, which must not try again
 )
 
 // Goodbye closes a link.
@@ -115,6 +116,6 @@ func (g Goodbye) Append(dst []byte) []byte {
 func ParseGoodbye(body []byte) (Goodbye, bool) {
 	r := field.NewReader(body)
 	r.Byte()
-	g := Goodbye{Reason: Reason(r.Int(int(Refused))), Frame: r.Frame(), Text: r.Line()}
+	g := Goodbye{Reason: Reason(r.Int(int(Kicked))), Frame: r.Frame(), Text: r.Line()}
 	return g, r.Done()
 }

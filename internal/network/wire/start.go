@@ -20,8 +20,9 @@ const (
 
 // Terms is the set-up, which a session sends first on every link, and again once it has started.
 type Terms struct {
-	Running    bool // the sender has a match under way
-	Resumed    bool // which began with a save
+	Origin     uint64 // the nonce that the session began with
+	Running    bool   // the sender has a match under way
+	Resumed    bool   // which began with a save
 	Watcher    bool
 	Values     [TermCount]string // as a person reads them, so that an error can show both
 	StartState string
@@ -35,6 +36,7 @@ func (*Terms) Kind() Kind { return kindTerms }
 
 // Append implements Message.
 func (m *Terms) Append(dst []byte) []byte {
+	dst = binary.LittleEndian.AppendUint64(dst, m.Origin)
 	dst = field.AppendBool(dst, m.Running)
 	dst = field.AppendBool(dst, m.Resumed)
 	dst = field.AppendBool(dst, m.Watcher)
@@ -43,24 +45,36 @@ func (m *Terms) Append(dst []byte) []byte {
 	}
 	dst = field.AppendBytes(dst, m.StartState)
 	dst = field.AppendBytes(dst, m.Save)
-	dst = field.AppendCount(dst, len(m.Players))
-	for _, peer := range m.Players {
-		dst = appendPeer(dst, peer)
-	}
+	dst = appendPeers(dst, m.Players)
 	return m.Claim.Append(dst)
 }
 
 func (m *Terms) read(r *field.Reader, _ int) {
+	m.Origin = r.Uint64()
 	m.Running, m.Resumed, m.Watcher = r.Bool(), r.Bool(), r.Bool()
 	for i := range m.Values {
 		m.Values[i] = r.Text(MaxTerm)
 	}
 	m.StartState, m.Save = r.Text(MaxTerm), r.Text(MaxTerm)
-	for range r.Int(match.MaxPlayers) {
-		m.Players = append(m.Players, readPeer(r))
-	}
+	m.Players = readPeers(r)
 	m.Claim = ledger.ReadClaim(r, len(m.Players))
 }
+
+// LobbyStatus tells the other founders of a mesh why the sender is not ready, and whom to do without.
+type LobbyStatus struct {
+	Missing []match.Peer // the founders that it has no link to
+	Dropped []match.Peer
+}
+
+// Kind implements Message.
+func (*LobbyStatus) Kind() Kind { return kindLobbyStatus }
+
+// Append implements Message.
+func (m *LobbyStatus) Append(dst []byte) []byte {
+	return appendPeers(appendPeers(dst, m.Missing), m.Dropped)
+}
+
+func (m *LobbyStatus) read(r *field.Reader, _ int) { m.Missing, m.Dropped = readPeers(r), readPeers(r) }
 
 // Ready says that a founder of a mesh is linked to all the others.
 type Ready struct {

@@ -66,6 +66,17 @@ func (c *Callbacks[S, I]) Predict(cell []byte, frame int64, ahead int) {
 	c.encode(cell)
 }
 
+// MergeLate turns the earlier cell into the game's merger of the two.
+func (c *Callbacks[S, I]) MergeLate(earlier, later []byte, frame int64) {
+	c.decode(earlier)
+	first := c.input
+	c.decode(later)
+	c.enter("MergeLate", frame)
+	c.input = c.rules.Game.MergeLate(first, c.input)
+	c.leave()
+	c.encode(earlier)
+}
+
 // CheckInput asks the game about a cell, on the live state, and amends the cell if it says so.
 func (c *Callbacks[S, I]) CheckInput(player int, frame int64, cell []byte) match.Verdict {
 	if c.rules.Game.CheckInput == nil {
