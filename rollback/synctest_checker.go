@@ -31,9 +31,10 @@ const (
 // nothing outside the snapshot, like a joiner's. A state that is rolled back has whatever the later
 // frames left there, and in package variables.
 type syncChecker[S, I any] struct {
-	rules   *stepper.Rules[S, I]
-	setup   match.Setup
-	stepper *stepper.Stepper[S, I]
+	rules    *stepper.Rules[S, I]
+	setup    match.Setup
+	stepper  *stepper.Stepper[S, I]
+	sendable bool // a state that is not is a fault
 
 	initial []byte       // what Init leaves
 	first   []byte       // the live state at the start
@@ -86,6 +87,8 @@ func (c *syncChecker[S, I]) Step(state *S, frame int64, row *ledger.Row, step fu
 		c.rows = append(c.rows, now.row)
 	}
 	switch again, err := c.afresh(&now); {
+	case errors.Is(err, codec.ErrUnsendable) && c.sendable:
+		return fmt.Errorf("sync test: frame %d: %w", frame, err)
 	case errors.Is(err, codec.ErrUnsendable): // nobody can join with it, and it plays all the same
 	case err != nil:
 		return err

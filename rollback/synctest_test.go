@@ -317,3 +317,51 @@ func TestAFaultInAnArrivalIsFoundUnlessPresentKeepsEveryone(t *testing.T) {
 	scripted.Present = func(player int, frame int64) bool { return player == 0 || frame >= 40 }
 	requireFault(t, scripted.Run(), rollback.Unrepeatable, 41, "Score")
 }
+
+func TestACapturedVariableThatStepWritesIsHiddenState(t *testing.T) {
+	type kennel struct {
+		Barks int
+		Bark  func() int
+	}
+	counter := func() func() int {
+		barks := 0
+		return func() int { barks++; return barks }
+	}
+	for name, c := range map[string]struct{ madeAt, shows int64 }{"made by Init": {-1, 52}, "made by Step": {20, 51}} {
+		t.Run(name, func(t *testing.T) {
+			game := match.Game[kennel, rig.Pad]{Step: func(k *kennel, t *farmTick) {
+				if t.Frame == c.madeAt {
+					k.Bark = counter()
+				}
+				if t.Frame >= 50 {
+					k.Barks = k.Bark()
+				}
+			}}
+			if c.madeAt < 0 {
+				game.Init = func(k *kennel, _ match.Setup) { k.Bark = counter() }
+			}
+			err := rollback.SyncTrial[kennel, rig.Pad]{Game: game}.Run()
+			requireFault(t, err, rollback.HiddenState, c.shows, "Barks")
+			assert.ErrorContains(t, err, "a variable that a closure captured")
+		})
+	}
+}
+
+func TestSendableFindsATypeThatTheRulesLack(t *testing.T) {
+	type sword struct{ Edge int }
+	type bag struct{ Item any }
+	trial := rollback.SyncTrial[bag, rig.Pad]{Frames: 100, Game: match.Game[bag, rig.Pad]{Step: func(b *bag, t *farmTick) {
+		if t.Frame == 50 {
+			b.Item = &sword{}
+		}
+	}}}
+	require.NoError(t, trial.Run())
+
+	trial.Sendable = true
+	err := trial.Run()
+	require.ErrorContains(t, err, "frame 51")
+	require.ErrorContains(t, err, "snapshot.Types")
+
+	trial.Game.Snapshot = []snapshot.Rule{snapshot.Types(&sword{})}
+	require.NoError(t, trial.Run())
+}

@@ -38,6 +38,10 @@ type SyncTrial[S, I any] struct {
 	// rules change, and also when the state's fields do, unless it starts from a saved state.
 	Replay string
 
+	// Sendable makes it an error if a state could not be sent to a player who joins, as when
+	// snapshot.Types lacks a type. Without it, such a state is only rolled back.
+	Sendable bool
+
 	// Draw, if set, runs between steps, to show that drawing leaves the state alone.
 	Draw func(state *S)
 }
@@ -63,7 +67,10 @@ func (t SyncTrial[S, I]) run(others *processes) error {
 	case t.Replay != "" && (scripted || t.Present != nil):
 		return errors.New("rollback: SyncTrial has both a Replay and Input, Commands or Present; set one or the other")
 	}
-	run := &trialRun[S, I]{rules: rules, draw: t.Draw, present: t.Present, others: others, setup: t.Setup, left: cmp.Or(t.Frames, 3600)}
+	run := &trialRun[S, I]{
+		rules: rules, draw: t.Draw, present: t.Present, others: others, sendable: t.Sendable,
+		setup: t.Setup, left: cmp.Or(t.Frames, 3600),
+	}
 	run.setup.Players, run.setup.Choices = players, make([]string, players)
 	copy(run.setup.Choices, t.Setup.Choices)
 	switch {
@@ -77,14 +84,15 @@ func (t SyncTrial[S, I]) run(others *processes) error {
 
 // trialRun plays a trial's matches through a syncChecker.
 type trialRun[S, I any] struct {
-	rules   *stepper.Rules[S, I]
-	draw    func(*S)
-	present func(player int, frame int64) bool
-	others  *processes
-	setup   match.Setup
-	start   []byte // nil for what Init leaves
-	frame   int64
-	left    int64
+	rules    *stepper.Rules[S, I]
+	draw     func(*S)
+	present  func(player int, frame int64) bool
+	others   *processes
+	sendable bool
+	setup    match.Setup
+	start    []byte // nil for what Init leaves
+	frame    int64
+	left     int64
 }
 
 // play plays one match, until it finishes or next returns io.EOF.
@@ -98,7 +106,7 @@ func (r *trialRun[S, I]) play(next func(state *S) (*ledger.Row, error)) (err err
 	if err != nil {
 		return err
 	}
-	checker, live, state := syncChecker[S, I]{rules: r.rules}, stepper.New(r.rules, r.setup.Players), instance.State
+	checker, live, state := syncChecker[S, I]{rules: r.rules, sendable: r.sendable}, stepper.New(r.rules, r.setup.Players), instance.State
 	if r.start != nil {
 		err = r.rules.Restore(instance, r.start)
 	}
