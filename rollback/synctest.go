@@ -96,7 +96,7 @@ var (
 	stepVaries = finding{Unrepeatable, "after one step", "after another from the same state",
 		"look for a map's order, a clock, global random numbers, or a package variable or captured variable that Step changes"}
 	initVaries = finding{Unrepeatable, "after one Init", "after another",
-		"take random numbers from Setup.Seed, and share no slice that Step changes between two states"}
+		`take random numbers from Setup.Seed, and share nothing that changes between two states; tag a font or the like snapshot:"-"`}
 	restoreLoses = finding{HiddenState, "as played", "after a restore",
 		`look for a package variable, a variable that a closure captured, a field tagged snapshot:"-" that Game.Restored does not rebuild, or slices that share memory`}
 	loadLoses = finding{HiddenState, "in the snapshot", "after a restore",
