@@ -55,7 +55,7 @@ func operatorHazard(t types.Type, op token.Token) (k kind, found bool) {
 
 // isPlain reports whether an operand is a count and not a quantity: an untyped constant, or an
 // integer converted on the spot, as in speed * fixedpoint.Fixed(frames).
-func (s scope) isPlain(e ast.Expr) bool {
+func (s *source) isPlain(e ast.Expr) bool {
 	switch e := ast.Unparen(e).(type) {
 	case *ast.BasicLit:
 		return true
@@ -83,7 +83,7 @@ func (s scope) conversion(call *ast.CallExpr) {
 	}
 }
 
-func (s *scanner) typeParamKey(param *types.TypeParam) string {
+func (s *source) typeParamKey(param *types.TypeParam) string {
 	return fmt.Sprint(s.placeKey(param.Obj()), "#type", param.Index())
 }
 

@@ -41,7 +41,7 @@ func (s *scanner) isPrivate(v *types.Var, function ast.Node, indirect bool) bool
 }
 
 // shares reports whether this mention of a variable may give others a way to it.
-func (s *scanner) shares(name *ast.Ident, stack []ast.Node, indirect bool) bool {
+func (s *source) shares(name *ast.Ident, stack []ast.Node, indirect bool) bool {
 	whole, outer := ast.Expr(name), len(stack)-1
 	for ; selectsFrom(stack[outer], whole); outer-- {
 		whole = stack[outer].(ast.Expr)
@@ -86,7 +86,7 @@ func selectsFrom(outer ast.Node, inner ast.Expr) bool {
 }
 
 // isFresh reports whether nothing else can refer to the value yet.
-func (s *scanner) isFresh(value ast.Expr) bool {
+func (s *source) isFresh(value ast.Expr) bool {
 	switch value := ast.Unparen(value).(type) {
 	case *ast.CompositeLit:
 		return true
@@ -99,7 +99,7 @@ func (s *scanner) isFresh(value ast.Expr) bool {
 	return false
 }
 
-func (s *scanner) passesReferences(call *ast.CallExpr) bool {
+func (s *source) passesReferences(call *ast.CallExpr) bool {
 	return slices.ContainsFunc(call.Args, func(argument ast.Expr) bool { return !isBasicType(s.TypeOf(argument)) && !s.isFresh(argument) })
 }
 

@@ -62,7 +62,7 @@ func (s *scanner) fieldKey(holder types.Type, field *types.Var, pos token.Pos) s
 }
 
 // holderOf returns the struct that declares the field in x.field, which x may embed.
-func (s *scanner) holderOf(e *ast.SelectorExpr) types.Type {
+func (s *source) holderOf(e *ast.SelectorExpr) types.Type {
 	selection := s.Selections[e]
 	t, way := selection.Recv(), selection.Index()
 	for _, i := range way[:len(way)-1] {
@@ -105,7 +105,7 @@ func (s scope) ruleNode(call *ast.CallExpr, fn *types.Func) string {
 }
 
 // typeArgument returns the first one of a call of a generic function, written or inferred.
-func (s scope) typeArgument(call *ast.CallExpr) (argument types.Type) {
+func (s *source) typeArgument(call *ast.CallExpr) (argument types.Type) {
 	callee := typeutil.Callee(s.Info, call)
 	ast.Inspect(call.Fun, func(n ast.Node) bool {
 		if name, ok := n.(*ast.Ident); ok && s.Uses[name] == callee {

@@ -161,14 +161,9 @@ func (o *orderCheck) isPure(code ast.Node) bool {
 	return true
 }
 
-func (s *scanner) isBuiltin(call *ast.CallExpr, names string) bool {
-	builtin, ok := typeutil.Callee(s.Info, call).(*types.Builtin)
-	return ok && among(builtin.Name(), names)
-}
-
 // sortedAfter reports whether the next statement that mentions a slice sorts it by its own values. A
 // comparison of the game's own may leave ties in the order that they came in.
-func (s *scanner) sortedAfter(slice ast.Expr, stmt ast.Stmt) bool {
+func (s *source) sortedAfter(slice ast.Expr, stmt ast.Stmt) bool {
 	path := s.enclosing(stmt)
 	block, ok := path[slices.Index(path, ast.Node(stmt))+1].(*ast.BlockStmt)
 	if !ok {
@@ -188,14 +183,14 @@ func (s *scanner) sortedAfter(slice ast.Expr, stmt ast.Stmt) bool {
 	return false
 }
 
-func (s *scanner) sortsByValue(call *ast.CallExpr) bool {
+func (s *source) sortsByValue(call *ast.CallExpr) bool {
 	fn := typeutil.StaticCallee(s.Info, call)
 	return fn != nil && among(fn.FullName(), "slices.Sort sort.Strings sort.Ints sort.Float64s")
 }
 
 // isSorted reports whether the innermost call is the argument of slices.Sorted or its kin, or is
 // collected in a slice that is then sorted.
-func (s scope) isSorted(stack []ast.Node) bool {
+func (s *source) isSorted(stack []ast.Node) bool {
 	for _, n := range slices.Backward(stack) {
 		call, ok := n.(*ast.CallExpr)
 		if !ok {

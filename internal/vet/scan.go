@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"go/ast"
-	"go/token"
 	"go/types"
 	"maps"
 	"path/filepath"
@@ -16,13 +15,11 @@ import (
 
 // scanner builds the summary of one package.
 type scanner struct {
-	*types.Info
-	pass     *analysis.Pass
+	*source
 	imported *graph
 	module   string
 	own      bool // the package is of the module being checked
 	nodes    map[string]*node
-	comments map[line]comment
 	reported map[report]bool
 
 	params map[*types.Var]string // the key of each parameter
@@ -40,11 +37,6 @@ type body struct {
 	ast.Node
 }
 
-type line struct {
-	file   string
-	number int
-}
-
 type report struct {
 	line
 	key  string
@@ -53,8 +45,8 @@ type report struct {
 
 func scan(pass *analysis.Pass, imported *graph) *summary {
 	s := &scanner{
-		Info: pass.TypesInfo, pass: pass, imported: imported, own: !isLibrary(pass.Pkg.Path()),
-		nodes: map[string]*node{}, comments: map[line]comment{}, reported: map[report]bool{},
+		source: newSource(pass), imported: imported, own: !isLibrary(pass.Pkg.Path()),
+		nodes: map[string]*node{}, reported: map[report]bool{},
 		params: map[*types.Var]string{}, writes: newWrites(), values: newValues(), shapes: map[string]shape{},
 	}
 	if pass.Module != nil {
@@ -135,13 +127,6 @@ func (s *scanner) known(key string) node {
 	return n
 }
 
-func (s *scanner) position(pos token.Pos) token.Position { return s.pass.Fset.Position(pos) }
-
-func (s *scanner) lineOf(pos token.Pos) line {
-	at := s.position(pos)
-	return line{at.Filename, at.Line}
-}
-
 func (s *scanner) file(file *ast.File) {
 	for _, decl := range file.Decls {
 		switch decl := decl.(type) {
@@ -218,7 +203,7 @@ func isGlobal(obj types.Object) bool {
 	return obj.Pkg() != nil && obj.Parent() == obj.Pkg().Scope()
 }
 
-func (s *scanner) literalKey(literal *ast.FuncLit) string { return s.position(literal.Pos()).String() }
+func (s *source) literalKey(literal *ast.FuncLit) string { return s.position(literal.Pos()).String() }
 
 func (s *scanner) varKey(v *types.Var) string {
 	switch {
@@ -232,7 +217,7 @@ func (s *scanner) varKey(v *types.Var) string {
 	return cmp.Or(s.params[v], s.position(v.Pos()).String())
 }
 
-func (s *scanner) placeKey(obj types.Object) string {
+func (s *source) placeKey(obj types.Object) string {
 	at := s.position(obj.Pos())
 	return fmt.Sprint(pathOf(obj), "/", filepath.Base(at.Filename), ":", at.Line, ".", obj.Name())
 }

@@ -133,7 +133,7 @@ func (s *scanner) fieldSilenced(field *types.Var) bool {
 }
 
 // typeKey is equal for identical types, under any alias. It holds generic if they depend on a type parameter.
-func (s *scanner) typeKey(t types.Type) string {
+func (s *source) typeKey(t types.Type) string {
 	switch t := types.Unalias(t).(type) {
 	case *types.TypeParam:
 		return generic

@@ -17,7 +17,7 @@ type comment struct {
 	hasReason bool
 }
 
-func (s *scanner) readComments(file *ast.File) {
+func (s *source) readComments(file *ast.File) {
 	var code map[int]bool
 	for _, group := range file.Comments {
 		for _, c := range group.List {
@@ -37,7 +37,7 @@ func (s *scanner) readComments(file *ast.File) {
 	}
 }
 
-func (s *scanner) linesOfCode(file *ast.File) map[int]bool {
+func (s *source) linesOfCode(file *ast.File) map[int]bool {
 	lines := map[int]bool{}
 	ast.Inspect(file, func(n ast.Node) bool {
 		if _, isComment := n.(*ast.CommentGroup); n == nil || isComment {
@@ -49,12 +49,12 @@ func (s *scanner) linesOfCode(file *ast.File) map[int]bool {
 	return lines
 }
 
-func (s *scanner) silenced(pos token.Pos) bool { return s.comments[s.lineOf(pos)].hasReason }
+func (s *source) silenced(pos token.Pos) bool { return s.comments[s.lineOf(pos)].hasReason }
 
 // String is the same whether a package is read from its source or from the compiler's export data.
 func (l line) String() string { return fmt.Sprint(filepath.Base(l.file), ":", l.number) }
 
-func (s *scanner) silencedLines() (lines []string) {
+func (s *source) silencedLines() (lines []string) {
 	for at, c := range s.comments {
 		if c.hasReason {
 			lines = append(lines, at.String())

@@ -5,8 +5,6 @@ import (
 	"go/types"
 	"maps"
 	"slices"
-
-	"golang.org/x/tools/go/ast/astutil"
 )
 
 // This file finds what fills the tables that a step reads, in whichever function. The value of a variable
@@ -73,7 +71,7 @@ func (s *scanner) valueKeys(obj types.Object, field string) []string {
 	return []string{s.valueKey(obj, ""), s.valueKey(obj, field)}
 }
 
-func (s *scanner) valueScope(obj types.Object, field string) scope {
+func (s *scanner) valueScope(obj types.Object, field string) tracer {
 	n := s.node(s.valueKey(obj, field))
 	n.Name, n.Own = "the value of "+obj.Name()+field, s.own
 	if isGlobal(obj) {
@@ -85,7 +83,7 @@ func (s *scanner) valueScope(obj types.Object, field string) scope {
 		all := s.node(s.valueKey(obj, everyField))
 		all.Setup = append(all.Setup, n.Key)
 	}
-	return scope{scanner: s, at: n}
+	return tracer{scope{scanner: s, at: n}}
 }
 
 var errorType = types.Universe.Lookup("error").Type()
@@ -115,7 +113,7 @@ func (s scope) read(name *ast.Ident, obj types.Object, stack []ast.Node) {
 }
 
 // firstField returns ".X" for an expression such as obj.X[i].Y, or "" if it is not of one field of obj.
-func (s *scanner) firstField(e ast.Expr, obj types.Object) string {
+func (s *source) firstField(e ast.Expr, obj types.Object) string {
 	for e != nil {
 		selector, ok := ast.Unparen(e).(*ast.SelectorExpr)
 		if !ok {
@@ -135,19 +133,6 @@ func (s *scanner) firstField(e ast.Expr, obj types.Object) string {
 	return ""
 }
 
-// objectOf returns what x or pkg.X names, and nil for any other expression.
-func (s *scanner) objectOf(e ast.Expr) types.Object {
-	switch e := ast.Unparen(e).(type) {
-	case *ast.Ident:
-		return s.ObjectOf(e)
-	case *ast.SelectorExpr:
-		if s.Selections[e] == nil {
-			return s.Uses[e.Sel]
-		}
-	}
-	return nil
-}
-
 // settleValues works out the wanted values, which may want more.
 func (s *scanner) settleValues() {
 	if isLibrary(s.pass.Pkg.Path()) {
@@ -159,7 +144,7 @@ func (s *scanner) settleValues() {
 		if imported := s.imported.lookup(param + valueSuffix); imported.Owner != "" {
 			n := s.node(imported.Key)
 			n.Name, n.Own = imported.Name, s.own
-			scope{scanner: s, at: n}.traceArguments(arguments[param])
+			tracer{scope{scanner: s, at: n}}.traceArguments(arguments[param])
 		}
 	}
 	for ; len(s.values.queue) > 0; s.values.queue = s.values.queue[1:] {
@@ -173,7 +158,10 @@ func (s *scanner) settleValues() {
 	}
 }
 
-func (s scope) traceArguments(arguments []ast.Expr) {
+// tracer is the scope of a value. It takes in single statements, where a function's scope takes all.
+type tracer struct{ scope }
+
+func (s tracer) traceArguments(arguments []ast.Expr) {
 	for _, argument := range arguments {
 		s.walk(argument)
 		s.traceLoops(s.enclosing(argument))
@@ -181,7 +169,7 @@ func (s scope) traceArguments(arguments []ast.Expr) {
 }
 
 // traceWrite takes in the innermost call or statement around the target of a write.
-func (s scope) traceWrite(target ast.Expr) {
+func (s tracer) traceWrite(target ast.Expr) {
 	path := s.enclosing(target)
 	s.traceLoops(path)
 	s.traceConditions(path)
@@ -205,7 +193,7 @@ func (s scope) traceWrite(target ast.Expr) {
 	}
 }
 
-func (s scope) traceAssignment(target ast.Expr, targets, values []ast.Expr) {
+func (s tracer) traceAssignment(target ast.Expr, targets, values []ast.Expr) {
 	if i := slices.Index(targets, target); i >= 0 && len(values) == len(targets) {
 		values = values[i : i+1]
 	}
@@ -219,7 +207,7 @@ func (s scope) traceAssignment(target ast.Expr, targets, values []ast.Expr) {
 }
 
 // traceLoops takes in what decides how often a statement runs, and in which order.
-func (s scope) traceLoops(path []ast.Node) {
+func (s tracer) traceLoops(path []ast.Node) {
 	for _, n := range path {
 		switch n := n.(type) {
 		case *ast.ForStmt:
@@ -234,7 +222,7 @@ func (s scope) traceLoops(path []ast.Node) {
 }
 
 // traceConditions takes in what decides whether a statement runs.
-func (s scope) traceConditions(path []ast.Node) {
+func (s tracer) traceConditions(path []ast.Node) {
 	for _, n := range path {
 		switch n := n.(type) {
 		case *ast.IfStmt:
@@ -247,21 +235,10 @@ func (s scope) traceConditions(path []ast.Node) {
 	}
 }
 
-func (s scope) walkAll(list ...ast.Expr) {
+func (s tracer) walkAll(list ...ast.Expr) {
 	for _, e := range list {
 		if e != nil {
 			s.walk(e)
 		}
 	}
-}
-
-// enclosing returns a node and those around it, the innermost first.
-func (s *scanner) enclosing(n ast.Node) []ast.Node {
-	for _, file := range s.pass.Files {
-		if file.FileStart <= n.Pos() && n.Pos() < file.FileEnd {
-			path, _ := astutil.PathEnclosingInterval(file, n.Pos(), n.End())
-			return path
-		}
-	}
-	return nil
 }
