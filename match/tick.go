@@ -36,6 +36,17 @@ func (t *Tick[I]) Present(player int) bool {
 	return player >= len(absent) || !absent[player]
 }
 
+// Seen returns the number of the state in which the player saw the others when it gave this input,
+// for judging a shot against where its target then was. For a thin client of package replica it lies
+// up to that package's Game.LookBack before Frame. For any other player it is Frame.
+func (t *Tick[I]) Seen(player int) int64 {
+	behind := tick.Of(t).Behind
+	if player < 0 || player >= len(behind) {
+		return t.Frame
+	}
+	return t.Frame - int64(behind[player])
+}
+
 // Finish makes the state after this step the match's last, once it is confirmed.
 func (t *Tick[I]) Finish() { tick.Of(t).Finished = true }
 

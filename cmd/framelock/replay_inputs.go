@@ -58,7 +58,7 @@ func printInputs(out *bufio.Writer, r recording, from, to int64) error {
 		}
 		for player := range r.Setup.Players {
 			cell := cursor.Row.Cell(player, r.InputSize())
-			fmt.Fprintf(out, "%d,%d,%t", frame, player, cell[0] == 1)
+			fmt.Fprintf(out, "%d,%d,%t", frame, player, cell[0] != 0)
 			for _, column := range columns {
 				fmt.Fprint(out, ",", column.Type.Format(cell[column.At:]))
 			}

@@ -14,6 +14,7 @@ const (
 	Rate                // Body is a varint: the frames a second from here on
 	Admit               // the roster gains a member; a step ignores it
 	Leave               // the roster loses a member; a step ignores it
+	Away                // Player is absent from this frame on, although its member stays; a step ignores it
 	Command Kind = 8
 )
 
@@ -26,8 +27,9 @@ type Item struct {
 
 // Row is one frame of some players: of all in the log, of one peer's in a lane.
 type Row struct {
-	// Cells has one cell for each player: a byte that is 1 if the player is present, then the
-	// input's canonical bytes. An absent player's cell is all zeros.
+	// Cells has one cell for each player: a byte of presence, then the input's canonical bytes. An
+	// absent player's cell is all zeros. A present one's first byte is 1, plus the frames by which
+	// what it was looking at lay behind this frame.
 	Cells []byte
 	Items []Item
 }

@@ -132,7 +132,7 @@ func (c *Cursor) cells() {
 		if bytes.Equal(changes.Cell(player, c.inputSize), unchangedCell[:len(cell)]) {
 			continue
 		}
-		if cell[0] > 1 || c.file.Input.Check(cell[1:]) != nil {
+		if c.file.format1 && cell[0] > 1 || c.file.Input.Check(cell[1:]) != nil {
 			c.rows.Fail()
 		}
 	}

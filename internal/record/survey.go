@@ -217,7 +217,7 @@ func (s *survey) frames(b block) error {
 
 func (s *survey) notePresence(frame int64, row *ledger.Row) {
 	for player, was := range s.present {
-		s.present[player] = row.Cell(player, s.cursor.inputSize)[0] == 1
+		s.present[player] = row.Cell(player, s.cursor.inputSize)[0] != 0
 		if was && !s.present[player] {
 			s.note(match.Left{Player: player, Frame: frame})
 		}

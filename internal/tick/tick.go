@@ -9,7 +9,8 @@ type Effect struct {
 
 // Private is what a step is told and what it says, besides the exported fields of match.Tick.
 type Private struct {
-	Absent   []bool // by player; a player past its end is present
+	Absent   []bool  // by player; a player past its end is present
+	Behind   []uint8 // by player: the frames that it was looking back; 0 for a player past its end
 	Finished bool
 	Effects  []Effect
 }

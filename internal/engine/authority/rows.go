@@ -81,6 +81,13 @@ func (a *Authority) placeInputs(row *ledger.Row, c *client, frame int64, fresh b
 		} else {
 			copy(cell, accepted)
 		}
+		if c.state == local {
+			row.Items = a.appendPresence(row.Items, c, i, accepted[0] != 0, cell[0] != 0)
+		}
+		if cell[0] == 0 {
+			clear(accepted)
+			continue
+		}
 		if newest < frame {
 			game.Predict(cell, frame, int(frame-newest))
 		}
@@ -93,7 +100,7 @@ func (a *Authority) placeInputs(row *ledger.Row, c *client, frame int64, fresh b
 			a.overrule(c, match.Overruled{Player: player, Frame: frame}, verdict)
 		}
 		if verdict.Refused() {
-			copy(cell, accepted)
+			copy(cell[1:], accepted[1:])
 			game.Predict(cell, frame, 1)
 			if game.CheckInput(player, frame, cell).Refused() {
 				clear(cell[1:])
@@ -112,7 +119,10 @@ func (a *Authority) placeCommands(row *ledger.Row, c *client, frame int64) {
 		if item.Large() && a.sending != nil && (a.sending != c || !a.sendAhead(item)) {
 			return
 		}
-		checked, verdict := a.Runner.Game.CheckCommand(frame, item)
+		checked, verdict := item, match.Refuse("the player is absent")
+		if row.Cell(item.Player, a.Runner.Schema.InputSize)[0] != 0 {
+			checked, verdict = a.Runner.Game.CheckCommand(frame, item)
+		}
 		if item.Large() && a.sending == nil && !verdict.Refused() {
 			a.sending, a.sendingAt = c, a.Pace.Now
 			if !a.sendAhead(item) {

@@ -22,7 +22,7 @@ type Joiner struct {
 
 	unreached    match.Peer // a member that it has no link to, or OpenSeat
 	unreachedFor time.Duration
-	lostLink bool // one to a peer other than the source has closed, which only a new nonce can mend
+	lostLink     bool          // one to a peer other than the source has closed, which only a new nonce can mend
 	final        int64         // of the ledger, at the last Update
 	flowingAt    time.Duration // when that last moved
 }

@@ -88,6 +88,8 @@ func (r *Runner) announce(frame int64, item ledger.Item) {
 	switch item.Kind {
 	case ledger.Arrival:
 		r.out.Emit(match.Joined{Player: item.Player, Frame: frame})
+	case ledger.Away:
+		r.out.Emit(match.Left{Player: item.Player, Frame: frame})
 	case ledger.Rate:
 		if rate := ledger.ReadRate(item); rate > 0 {
 			r.pace.Clock.SetRate(rate)

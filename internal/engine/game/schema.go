@@ -72,10 +72,11 @@ func (s *Schema) StateLimit() int {
 	return match.MaxState
 }
 
-// ValidCells reports whether each cell holds an input, of a present player if all must be.
-func (s *Schema) ValidCells(cells []byte, allPresent bool) bool {
+// ValidCells reports whether each cell holds an input. In a peer's lane every player is present, and
+// none looks back: only an authority can say otherwise.
+func (s *Schema) ValidCells(cells []byte, inLane bool) bool {
 	for size := s.InputSize + 1; len(cells) > 0; cells = cells[size:] {
-		if cells[0] > 1 || allPresent && cells[0] == 0 || !s.Input.Valid(cells[1:size]) {
+		if inLane && cells[0] != 1 || !s.Input.Valid(cells[1:size]) {
 			return false
 		}
 	}
@@ -91,7 +92,7 @@ func (s *Schema) ValidCommand(item ledger.Item) bool {
 // ValidRow reports whether a final row is one of this game, in a match of that many players.
 func (s *Schema) ValidRow(row *ledger.Row, players int) bool {
 	for _, item := range row.Items {
-		if item.Player >= players || item.Kind > ledger.Leave && !s.ValidCommand(item) {
+		if item.Player >= players || item.Kind > ledger.Away && !s.ValidCommand(item) {
 			return false
 		}
 	}

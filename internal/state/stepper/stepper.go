@@ -20,13 +20,14 @@ type Stepper[S, I any] struct {
 	cells     []byte
 	decoded   []I
 	wasAbsent []bool
+	behind    []uint8
 }
 
 // New returns a stepper for rows with a cell for each of the players.
 func New[S, I any](rules *Rules[S, I], players int) *Stepper[S, I] {
 	return &Stepper[S, I]{
 		rules: rules, inputs: make([]I, players), absent: make([]bool, players),
-		decoded: make([]I, players), wasAbsent: make([]bool, players),
+		decoded: make([]I, players), wasAbsent: make([]bool, players), behind: make([]uint8, players),
 	}
 }
 
@@ -36,6 +37,7 @@ func (s *Stepper[S, I]) Step(state *S, frame int64, row *ledger.Row) (*tick.Priv
 	t, private := &s.tick, tick.Of(&s.tick)
 	t.Frame, t.Inputs, t.Commands, t.Arrivals = frame, s.inputs, nil, nil
 	private.Absent, private.Finished, private.Effects = s.absent, false, private.Effects[:0]
+	private.Behind = s.behind
 	if !bytes.Equal(row.Cells, s.cells) {
 		if err := s.decode(row); err != nil {
 			return nil, fmt.Errorf("frame %d: %w", frame, err)
@@ -64,6 +66,7 @@ func (s *Stepper[S, I]) decode(row *ledger.Row) error {
 	for player := range s.decoded {
 		cell := row.Cell(player, s.rules.InputSize)
 		s.wasAbsent[player] = cell[0] == 0
+		s.behind[player] = max(cell[0], 1) - 1
 		if err := s.rules.Input.Decode(&s.decoded[player], cell[1:]); err != nil {
 			return fmt.Errorf("player %d's input: %w", player, err)
 		}

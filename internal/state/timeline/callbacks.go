@@ -13,6 +13,9 @@ import (
 type Callbacks[S, I any] struct {
 	// Reader is the read function of the present Update.
 	Reader func(player int, frame int64) I
+	// Seating, if set, is asked after Reader whether the player takes part in that frame, and how many
+	// frames behind it the player was looking.
+	Seating func(player int) (present bool, behind uint8)
 
 	rules *stepper.Rules[S, I]
 	state *S // the live state; zero until the start
@@ -45,6 +48,14 @@ func (c *Callbacks[S, I]) Read(player int, frame int64, cell []byte) {
 	c.leave()
 	cell[0] = 1
 	c.encode(cell)
+	if c.Seating == nil {
+		return
+	}
+	present, behind := c.Seating(player)
+	cell[0] += min(behind, match.MaxDelay)
+	if !present {
+		clear(cell)
+	}
 }
 
 func (c *Callbacks[S, I]) encode(cell []byte) {
