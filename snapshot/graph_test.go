@@ -73,10 +73,10 @@ func TestADifferenceInAGraphHasItsPath(t *testing.T) {
 		{"Actors[2].Weapon.Edge", "3", "4"}:      func(p *party) { p.Actors[2].Weapon.(*sword).Edge++ },
 		{"Actors[2].Friend", "nil", "a pointer"}: func(p *party) { p.Actors[2].Friend = p.Leader },
 		{"Seen[&Actors[2]]", "2", "9"}:           func(p *party) { p.Seen[p.Actors[2]] = 9 },
-		{"Any", "nil", "a int"}:                  func(p *party) { p.Any = 1 },
+		{"Any", "nil", "of type int"}:            func(p *party) { p.Any = 1 },
 
-		{"Actors[2].Weapon", "a *snapshot_test.sword", "a snapshot_test.bow"}: func(p *party) { p.Actors[2].Weapon = bow{3} },
-		{"Actors[3].Bag", "its own", "the same as Actors[2].Bag"}:             func(p *party) { p.Actors[3].Bag = p.Actors[2].Bag },
+		{"Actors[2].Weapon", "of type *snapshot_test.sword", "of type snapshot_test.bow"}: func(p *party) { p.Actors[2].Weapon = bow{3} },
+		{"Actors[3].Bag", "its own", "the same as Actors[2].Bag"}:                         func(p *party) { p.Actors[3].Bag = p.Actors[2].Bag },
 	} {
 		changed := newParty()
 		change(changed)

@@ -99,7 +99,7 @@ func (c *Codec) Capture(state any, im *Image, purpose Purpose) ([][]byte, error)
 	}()
 
 	w.take(root)
-	if w.regions[w.spots[0].region].run != root {
+	if w.extents[w.spots[0].region].region() != root {
 		return nil, errors.New("snapshot: the state is part of a larger value that it points at; pass that value")
 	}
 	w.write()

@@ -52,6 +52,9 @@ func (c *compiler) compile(t reflect.Type) *node {
 		} else {
 			n.setElem(c.nodeOf(n.goType.Elem()))
 		}
+		if n.Kind == shape.Pointer && n.elem.Head > 0 && n.elem.Count < manyValues {
+			n.pointee = n.elem.runAt(nil).tag()
+		}
 	}
 	c.waiting = nil
 	return root

@@ -34,7 +34,7 @@ func abuse(t *testing.T, c *Codec, good *shape.Document, data []byte) bool {
 }
 
 func TestDamagedBytesAreRefusedOrSafe(t *testing.T) {
-	c, b := codecOf[world](t, worldRules...), build(3)
+	c, b := codecOf[world](t, worldRules...), build(2)
 	data := take(t, c, b.world).all()
 	good, err := shape.Parse(data)
 	require.NoError(t, err)

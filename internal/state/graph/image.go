@@ -162,7 +162,12 @@ func (im *Image) AppendLocal(dst []byte) []byte {
 
 // document reads what AppendLocal gave, with this process's own types.
 func (im *Image) document(data []byte) (*shape.Document, error) {
-	return shape.NewParser(im.types()).Parse(data)
+	doc, err := shape.Own(data, im.types())
+	for number := 1; err == nil && number < len(im.objects); number++ {
+		o := doc.Object(number)
+		o.Role, o.Embedded = im.objects[number].role, im.objects[number].embedded
+	}
+	return doc, err
 }
 
 // types returns what the layout in the bytes lists.

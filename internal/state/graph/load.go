@@ -96,10 +96,14 @@ func (p *problems) texts() (texts []string) {
 
 // load fills the state at an address.
 func (l *loader) load(root pointer) error {
-	l.begin()
-	l.places[1] = memory{run: l.root.runAt(root), room: l.root.Count}
+	l.start(root)
 	l.value(l.doc.Root(), l.root, root)
 	return l.finish()
+}
+
+func (l *loader) start(root pointer) {
+	l.begin()
+	l.places[1] = memory{run: l.root.runAt(root), room: l.root.Count}
 }
 
 func (l *loader) begin() {
@@ -158,6 +162,10 @@ func (l *loader) run(from shape.Run, to run) {
 		return
 	case from.Count >= worthPacking && wordSize == 8 && n.plan() != nil: // or an int may not fit
 		n.plan().Unpack(to.at, from.Heads(), from.Count)
+		return
+	}
+	if l.source != nil && from.Type == &to.of.Type {
+		l.copyRun(from, to)
 		return
 	}
 	for i := range from.Count {
@@ -358,9 +366,11 @@ func (l *loader) held(v shape.Value, n *node, p pointer) {
 	if !held.direct {
 		header.data = held.allocate(1)
 	}
-	if value := v.Held(); value.Type.Kind == shape.Pointer || value.Type.Head == 0 {
+	switch value := v.Held(); {
+	case l.source != nil && held.Kind == shape.Pointer && l.copyPointer(value.Head(), held, held.heldAt(p)):
+	case value.Type.Kind == shape.Pointer || value.Type.Head == 0:
 		l.value(value, held, held.heldAt(p))
-	} else {
+	default:
 		l.inside(value, held, held.heldAt(p))
 	}
 }

@@ -2,6 +2,7 @@ package graph
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"sort"
 )
@@ -9,45 +10,44 @@ import (
 // merger is the memory that merge works in.
 type merger struct {
 	order, spare []sorted
-	open         []int32    // the regions that reach past the address that the sweep is at
-	sorted       [2][]int32 // the regions of memory by address: the hashed, and the others
+	open         []int32     // the regions that may reach past the address that the sweep is at
+	regions      [2][]sorted // by address: the hashed, and the others
 }
 
 type sorted struct {
 	address uintptr
+	size    uint32 // no state is larger
 	extent  int32
 }
 
 // merge gives a region to each extent of memory from the first on. Where types tie, root wins.
 func (s *survey) merge(first int, root *node) {
 	m := &s.merger
-	m.order, m.open = m.order[:0], m.open[:0]
+	m.order = m.order[:0]
 	for i := first; i < len(s.extents); i++ {
 		if e := &s.extents[i]; e.count > 0 {
-			m.order = append(m.order, sorted{e.start(), int32(i)})
+			item := push(&m.order)
+			item.address, item.size, item.extent = e.start(), uint32(min(e.end()-e.start(), math.MaxUint32)), int32(i)
 		}
 	}
 	m.sort()
 	s.breakTies(root)
-	made := &m.sorted[0]
+	made := &m.regions[0]
 	if s.unhashed {
-		made = &m.sorted[1]
+		made = &m.regions[1]
 	}
 	*made = (*made)[:0]
+	var reach uintptr // of the extents so far
 	for _, next := range m.order {
-		e := &s.extents[next.extent]
-		for len(m.open) > 0 && s.regions[m.open[len(m.open)-1]].end() <= e.start() {
-			m.open = m.open[:len(m.open)-1]
+		if next.address >= reach {
+			m.open = m.open[:0]
 		}
-		at := &s.spots[next.extent]
-		if len(m.open) > 0 && s.joinOpen(e, at) || s.unhashed && s.placeIn(m.sorted[0], e, at) {
+		reach = max(reach, next.address+uintptr(next.size))
+		e, at := &s.extents[next.extent], &s.spots[next.extent]
+		if len(m.open) > 0 && s.joinOpen(e, at) || s.unhashed && s.placeIn(m.regions[0], e, at) {
 			continue
 		}
-		if len(*made) > 0 {
-			s.regions[(*made)[len(*made)-1]].limit = e.start()
-		}
-		*at = s.addRegion(e, 0)
-		m.open, *made = append(m.open, at.region), append(*made, at.region)
+		m.open, *made = append(m.open, next.extent), append(*made, next)
 	}
 }
 
@@ -110,33 +110,49 @@ func (s *survey) breakTies(root *node) {
 
 // joinOpen makes an extent part of a region that it starts in, which grows if it is more of the same.
 func (s *survey) joinOpen(e *extent, at *spot) bool {
-	for _, index := range slices.Backward(s.merger.open) {
-		r := &s.regions[index]
-		if e.start() >= r.end() {
-			continue
+	m := &s.merger
+	m.open = slices.DeleteFunc(m.open, func(region int32) bool { return s.extents[region].region().end() <= e.start() })
+	for _, region := range slices.Backward(m.open) {
+		r := &s.extents[region]
+		if offset := int(e.start() - r.start()); e.end() > r.region().end() && offset%r.of.size == 0 && r.of.convertsTo(e.of) {
+			r.length = offset/r.of.size + e.count
 		}
-		if offset := int(e.start() - r.start()); e.end() > r.end() && offset%r.of.size == 0 && r.of.convertsTo(e.of) {
-			r.count = offset/r.of.size + e.count
-		}
-		if s.place(index, e, at) {
+		if s.place(region, e, at) {
 			return true
 		}
 	}
 	return false
 }
 
-// placeIn makes an extent part of one of some regions, if it lies wholly in that.
-func (s *survey) placeIn(regions []int32, e *extent, at *spot) bool {
-	after := sort.Search(len(regions), func(i int) bool { return s.regions[regions[i]].start() > e.start() })
-	return after > 0 && e.start() < s.regions[regions[after-1]].end() && s.place(regions[after-1], e, at)
+// after returns the index of the first of some regions that starts past an address.
+func after(regions []sorted, address uintptr) int {
+	return sort.Search(len(regions), func(i int) bool { return regions[i].address > address })
 }
 
-func (s *survey) place(index int32, e *extent, at *spot) bool {
-	r := &s.regions[index]
-	offset, found := r.of.locate(r.count, int(e.start()-r.start()), e.of, e.count)
+// placeIn makes an extent part of one of some regions, if it lies wholly in that.
+func (s *survey) placeIn(regions []sorted, e *extent, at *spot) bool {
+	i := after(regions, e.start()) - 1
+	return i >= 0 && e.start() < s.extents[regions[i].extent].region().end() && s.place(regions[i].extent, e, at)
+}
+
+func (s *survey) place(region int32, e *extent, at *spot) bool {
+	r := &s.extents[region]
+	offset, found := r.of.locate(r.length, int(e.start()-r.start()), e.of, e.count)
 	if found {
-		*at = spot{index, int32(offset)}
+		*at = spot{region, int32(offset)}
 		r.sliced = r.sliced || e.sliced && e.of == r.of
 	}
 	return found
+}
+
+// limit returns how far a region could grow before it met another.
+func (s *survey) limit(r *extent) uintptr {
+	regions, end := s.merger.regions[0], r.region().end()
+	if r.unhashed {
+		regions = s.merger.regions[1]
+	}
+	if i := after(regions, end-1); i < len(regions) {
+		return regions[i].address
+	}
+	return ^uintptr(0)
 }

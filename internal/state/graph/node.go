@@ -22,12 +22,13 @@ const (
 // node is a Go type, with how its values lie in this processor's memory.
 type node struct {
 	shape.Type
-	goType reflect.Type
-	id     uint32
-	size   int
-	base   *node // as Type.Base
-	elem   *node // as Type.Elem
-	fields []field
+	goType  reflect.Type
+	id      uint32
+	pointee uint32 // of a pointer: the tag of what it points at; 0 if that does not tell it from others
+	size    int
+	base    *node // as Type.Base
+	elem    *node // as Type.Elem
+	fields  []field
 
 	moves []move // they cover the head, in order
 	refs  []move // those of them that lead to other memory

@@ -51,7 +51,7 @@ func (w *writer) entries(number int) {
 		m.left[i] = i
 	}
 	if w.keeps && !w.trying {
-		w.image.maps = append(w.image.maps, keptMap{w.maps[w.regions[o.region].original-1], o.run})
+		w.image.maps = append(w.image.maps, w.maps[w.extents[o.region].copied])
 	}
 	if key := o.of.key(); key == nil || len(key.base.refs) == 0 || o.count == 0 {
 		w.writeByKey(m)

@@ -3,7 +3,6 @@ package graph
 import (
 	"bytes"
 	"reflect"
-	"slices"
 	"strings"
 
 	"github.com/framelock-go/framelock/internal/state/shape"
@@ -119,24 +118,6 @@ func (c *Codec) Decode(state any, data []byte) error {
 	}
 	l.onlyKept = len(l.funcs) == 0
 	return l.load(o.root)
-}
-
-// Copy overwrites a state with a deep copy of a snapshot, which need not be fit to send: funcs and
-// assets are the snapshot's own. If shareLeftOut is set, so are the fields that snapshots leave out,
-// in all but the state itself. data is from AppendLocal.
-func (c *Codec) Copy(into *Origin, im *Image, data []byte, shareLeftOut bool) error {
-	doc, err := im.document(data)
-	if err != nil {
-		return err
-	}
-	l := c.newLoader(doc)
-	l.source, l.shareLeftOut, l.onlyKept = im, shareLeftOut, true
-	if slices.ContainsFunc(into.image.objects[2:], func(o object) bool { return o.of.kept }) {
-		if err := l.pairWith(into); err != nil {
-			return err
-		}
-	}
-	return l.load(into.root)
 }
 
 // counterparts is what a loader knows of the state that Init left.

@@ -87,7 +87,7 @@ func build(seed uint64) *builder {
 	if seed%4 == 0 {
 		b.Big, b.Tiles = make([]padded, 1500), make([]uint16, 9000)
 	}
-	b.change(80)
+	b.change([]int{6, 80, 80}[seed%3]) // the order of a large map keeps any survey from repeating the last
 	return b
 }
 

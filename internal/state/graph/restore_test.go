@@ -143,6 +143,24 @@ func TestLoadingNeverWritesToWhatInitOnlyFound(t *testing.T) {
 	assert.Equal(t, 7, *own)
 }
 
+func TestACopyFindsAFieldBehindOneThatIsLeftOut(t *testing.T) {
+	type entity struct {
+		Drawn int `snapshot:"-"`
+		HP    int
+	}
+	type state struct {
+		Hero *entity
+		Bar  []*int
+	}
+	c, live, copied := codecOf[state](t), &state{Hero: &entity{}}, new(state)
+	live.Bar = []*int{&live.Hero.HP}
+	shot := take(t, c, live)
+	origin, err := c.NewOrigin(copied, Shared{}, true)
+	require.NoError(t, err)
+	require.NoError(t, c.Copy(origin, &shot.Image, shot.AppendLocal(slices.Clone(shot.hashed)), false))
+	assert.Same(t, &copied.Hero.HP, copied.Bar[0])
+}
+
 func TestACopyNeedsNoRuleForSending(t *testing.T) {
 	type handle struct{ Address uintptr }
 	type entity struct {

@@ -20,16 +20,22 @@ const (
 type survey struct {
 	types    *compiler
 	unhashed bool // it has come to what only Unhashed values lead to
+	first    int  // the first extent of this stage
+
+	// Most steps change no reference. While it meets just what it met the last time, the survey searches
+	// nothing, and if that holds to the end, the last regions stand.
+	repeating  bool
+	linksAfter [2]int // the hashed stage, and the other
 
 	extents []extent
-	spots   []spot // as extents
+	spots   []spot  // as extents
+	numbers []int32 // likewise: of a region's object; 0 until it has one
 	table   table
 	links   []slot // what add found, in order
-	regions []region
-	numbers []int32 // of the regions' objects; 0 until they have one
-	maps    []reflect.Value
+	maps    []keptMap
 
-	stack   []task
+	queue   []task
+	next    int   // in the queue
 	later   []run // the Unhashed values
 	scanned map[backing]span
 	iter    reflect.MapIter
@@ -46,27 +52,24 @@ type run struct {
 func (r run) start() uintptr { return uintptr(r.at) }
 func (r run) end() uintptr   { return uintptr(r.at) + uintptr(r.count*r.of.size) }
 
-// extent is what one or more references lead to.
+// extent is what one or more references lead to. Extents that overlap are a region, which goes by the
+// index of its outermost first, and becomes one object. A map's entries are a region too.
 type extent struct {
 	run
+	length    int   // of its region, in its own values
 	firstLink int32 // of those that were added while it was scanned
+	copied    int32 // a map's index in maps
 	sliced    bool  // a slice leads to it
+	unhashed  bool
 }
+
+// region returns the memory of the region that starts with the extent.
+func (e *extent) region() run { return run{e.at, e.of, e.length} }
 
 // spot is where an extent lies.
 type spot struct {
 	region int32
 	offset int32 // in the region's heads
-}
-
-// region is extents that overlap, or a copy of a map's entries. It becomes one object.
-type region struct {
-	run
-	limit     uintptr // where the next region starts
-	firstLink int32
-	original  int32 // the map's index in maps, from 1
-	unhashed  bool
-	sliced    bool
 }
 
 // task is a run that is still to be scanned, and its extent.
@@ -88,26 +91,67 @@ func (s *survey) take(root run) {
 	s.reset()
 	s.visit(root)
 	s.drain()
-	s.merge(0, root.of)
+	s.finishStage(&s.linksAfter[0], root.of)
 
-	first := len(s.extents)
-	s.unhashed = true
+	s.unhashed, s.first = true, len(s.extents)
 	for len(s.later) > 0 {
 		value := s.later[len(s.later)-1]
 		s.later = s.later[:len(s.later)-1]
 		s.visit(value)
 		s.drain()
 	}
-	s.merge(first, nil)
+	s.finishStage(&s.linksAfter[1], nil)
+	s.numbers = slices.Grow(s.numbers[:0], len(s.extents))[:len(s.extents)]
+	clear(s.numbers)
 }
 
-// reset forgets the last state. What is left in the lists' memory, the last image keeps alive anyway.
+// reset starts again. The lists keep the last survey's contents beyond their lengths.
 func (s *survey) reset() {
-	clear(s.table.slots)
 	clear(s.scanned)
 	cutTo(&s.maps, 0)
-	s.extents, s.spots, s.regions, s.numbers = s.extents[:0], s.spots[:0], s.regions[:0], s.numbers[:0]
-	s.stack, s.later, s.links, s.unhashed = s.stack[:0], s.later[:0], s.links[:0], false
+	s.extents, s.spots, s.links = s.extents[:0], s.spots[:0], s.links[:0]
+	s.queue, s.next, s.later = s.queue[:0], 0, s.later[:0]
+	s.unhashed, s.first, s.repeating = false, 0, true
+}
+
+func (s *survey) finishStage(links *int, root *node) {
+	if s.repeating && len(s.links) == *links {
+		return
+	}
+	if s.repeating {
+		s.stopRepeating()
+	}
+	*links = len(s.links)
+	s.merge(s.first, root)
+}
+
+// repeat is add, if the last survey met the same run at this point.
+func (s *survey) repeat(r run) (index int32, isNew, same bool) {
+	next, end := len(s.links), s.linksAfter[0]
+	if s.unhashed {
+		end = s.linksAfter[1]
+	}
+	if next >= end {
+		return 0, false, false
+	}
+	link := &s.links[:next+1][next]
+	if link.address != r.start() || link.tag != r.tag() || uint(r.count) >= manyValues && s.extents[:link.extent][link.extent-1].count != r.count {
+		return 0, false, false
+	}
+	s.links, isNew = s.links[:next+1], int(link.extent) > len(s.extents)
+	if isNew {
+		s.extents, s.spots = s.extents[:link.extent], s.spots[:link.extent]
+	}
+	return link.extent - 1, isNew, true
+}
+
+// stopRepeating keeps of the last survey only the extents that have been met again.
+func (s *survey) stopRepeating() {
+	s.repeating = false
+	s.table.fill(s.extents)
+	for i := s.first; i < len(s.extents); i++ {
+		s.extents[i].length, s.spots[i] = s.extents[i].count, spot{region: int32(i)}
+	}
 }
 
 // find returns where a run lies, if the survey met it.
@@ -121,22 +165,26 @@ func (s *survey) find(r run) (at spot, found bool) {
 
 // add returns the index of a run's extent, and whether that is new.
 func (s *survey) add(r run) (index int32, isNew bool) {
-	if 2*len(s.extents) >= len(s.table.slots) {
-		s.table.grow(s.extents)
+	if s.repeating {
+		if index, isNew, same := s.repeat(r); same {
+			return index, isNew
+		}
+		s.stopRepeating()
 	}
 	place, tag := s.table.slot(r, s.extents)
-	if place.extent > 0 {
-		s.links = append(s.links, *place)
-		return place.extent - 1, false
+	isNew = place.extent == 0
+	if isNew {
+		e := push(&s.extents)
+		e.run, e.length, e.firstLink, e.sliced, e.unhashed = r, r.count, 0, false, s.unhashed
+		s.spots = append(s.spots, spot{region: int32(len(s.spots))})
+		place.address, place.tag, place.extent = r.start(), tag, int32(len(s.extents))
 	}
-	e := push(&s.extents)
-	e.run, e.firstLink, e.sliced = r, 0, false
-	*push(&s.spots) = spot{}
-	index = int32(len(s.extents))
 	link := push(&s.links)
-	place.address, place.tag, place.extent = r.start(), tag, index
-	link.address, link.tag, link.extent = r.start(), tag, index
-	return index - 1, true
+	link.address, link.tag, link.extent = r.start(), tag, place.extent
+	if isNew && 3*len(s.extents) > len(s.table.slots) {
+		s.table.grow(s.extents)
+	}
+	return link.extent - 1, isNew
 }
 
 // push adds an element that may hold an old value. Filling that in place is several times faster than
@@ -149,14 +197,6 @@ func push[T any](list *[]T) *T {
 	return &(*list)[len(*list)-1]
 }
 
-func (s *survey) addRegion(first *extent, original int32) spot {
-	r := push(&s.regions)
-	r.run, r.limit, r.firstLink, r.original = first.run, ^uintptr(0), first.firstLink, original
-	r.unhashed, r.sliced = s.unhashed, first.sliced
-	s.numbers = append(s.numbers, 0)
-	return spot{region: int32(len(s.regions) - 1)}
-}
-
 func (s *survey) visit(r run) {
 	if index, isNew := s.add(r); isNew && len(r.of.refs) > 0 {
 		s.postpone(r, index)
@@ -164,14 +204,14 @@ func (s *survey) visit(r run) {
 }
 
 func (s *survey) postpone(r run, extent int32) {
-	t := push(&s.stack)
+	t := push(&s.queue)
 	t.run, t.extent = r, extent
 }
 
+// drain goes breadth first, as the writer does, which then reads the survey's lists from front to back.
 func (s *survey) drain() {
-	for len(s.stack) > 0 {
-		t := &s.stack[len(s.stack)-1]
-		s.stack = s.stack[:len(s.stack)-1]
+	for ; s.next < len(s.queue); s.next++ {
+		t := &s.queue[s.next]
 		s.extents[t.extent].firstLink = int32(len(s.links))
 		s.scan(t.run)
 	}
@@ -179,10 +219,12 @@ func (s *survey) drain() {
 
 // scan follows the references in a run.
 func (s *survey) scan(r run) {
+	refs := r.of.refs
 	for i := range r.count {
-		for j := range r.of.refs {
-			m := &r.of.refs[j]
-			n, p := m.of, advance(r.at, i*r.of.size+m.mem)
+		value := r.index(i)
+		for j := range refs {
+			m := &refs[j]
+			n, p := m.of, advance(value, m.mem)
 			switch {
 			case m.nested:
 				s.scan(run{p, n, m.count})
@@ -288,8 +330,8 @@ func (s *survey) entries(n *node, p pointer) {
 		entry.Field(1).SetIterValue(&s.iter)
 	}
 	s.iter.Reset(reflect.Value{})
-	s.maps = append(s.maps, original)
-	s.spots[index] = s.addRegion(&extent{run: copied}, int32(len(s.maps)))
+	s.extents[index].copied = int32(len(s.maps))
+	s.maps = append(s.maps, keptMap{original, copied})
 	if len(n.elem.refs) > 0 {
 		s.postpone(copied, index)
 	}

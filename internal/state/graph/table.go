@@ -6,7 +6,7 @@ const scatter = 0x9e3779b97f4a7c15
 // table finds an extent by its run. Each pointer in a state is looked up for each snapshot, so a
 // slot has all that it takes to know a single value, and the extent itself stays out of the cache.
 type table struct {
-	slots []slot // at most half are in use
+	slots []slot // at most a third are in use
 	shift int
 }
 
@@ -37,12 +37,17 @@ func (t *table) slot(r run, extents []extent) (found *slot, tag uint32) {
 
 // grow makes room for as many extents again.
 func (t *table) grow(extents []extent) {
+	t.slots, t.shift = make([]slot, 2*len(t.slots)), t.shift-1
+	t.fill(extents)
+}
+
+// fill makes some extents, which fit, the only ones.
+func (t *table) fill(extents []extent) {
 	const firstBits = 6
-	t.shift--
 	if t.slots == nil {
-		t.shift = 64 - firstBits
+		t.slots, t.shift = make([]slot, 1<<firstBits), 64-firstBits
 	}
-	t.slots = make([]slot, 1<<(64-t.shift))
+	clear(t.slots)
 	for i := range extents {
 		s, tag := t.slot(extents[i].run, extents)
 		*s = slot{extents[i].start(), tag, int32(i + 1)}

@@ -113,13 +113,13 @@ func (w *writer) numberOf(region int32) int {
 }
 
 func (w *writer) number(region int32) {
-	r := &w.regions[region]
+	r := &w.extents[region]
 	w.numbers[region] = int32(len(w.image.objects))
 	o := push(&w.image.objects)
-	o.run, o.original, o.room, o.region, o.firstLink, o.role = r.run, nil, r.count, region, r.firstLink, shape.Memory
+	o.run, o.original, o.room, o.region, o.firstLink, o.role = r.region(), nil, r.length, region, r.firstLink, shape.Memory
 	o.unhashed, o.sliced, o.embedded, o.boxed = w.annex, r.sliced, false, false
-	if r.original > 0 {
-		o.role, o.original = shape.Entries, w.maps[r.original-1].UnsafePointer()
+	if r.count == aMap {
+		o.run, o.role, o.original = w.maps[r.copied].entries, shape.Entries, r.at
 	}
 }
 
@@ -231,11 +231,13 @@ func (w *writer) run(dst []byte, r run, at int) {
 	}
 	moving := w.moving
 	w.moving = moving || r.count > 1
+	moves := n.moves
 	for i := range r.count {
-		for j := range n.moves {
-			m := &n.moves[j]
-			offset := i*n.Head + m.at
-			head, p := dst[offset:], advance(r.at, i*n.size+m.mem)
+		value, start := r.index(i), i*n.Head
+		for j := range moves {
+			m := &moves[j]
+			offset := start + m.at
+			head, p := dst[offset:], advance(value, m.mem)
 			switch {
 			case m.of == nil:
 				copy(head[:m.count], bytesAt(p, m.count))
@@ -280,7 +282,17 @@ func (w *writer) leaf(head []byte, n *node, p pointer, at int) {
 }
 
 func (w *writer) pointer(head []byte, n *node, p pointer, at int) {
-	switch target := *as[pointer](p); {
+	target := *as[pointer](p)
+	if w.link < len(w.links) { // the usual case, without a call
+		link := &w.links[w.link]
+		if link.address == uintptr(target) && link.tag == n.pointee {
+			w.link++
+			spot := w.spots[link.extent-1]
+			binary.LittleEndian.PutUint64(head, uint64(w.numberOf(spot.region))|uint64(spot.offset)<<32)
+			return
+		}
+	}
+	switch {
 	case target == nil:
 		binary.LittleEndian.PutUint64(head, 0)
 	case n.elem.Head == 0:
@@ -350,12 +362,12 @@ func (w *writer) referToSlice(head []byte, r run, room, at int) int {
 	if !found {
 		return 0
 	}
-	region := &w.regions[index]
+	region := &w.extents[index]
 	if room == r.count || region.of != r.of {
 		return room
 	}
 	size := uintptr(r.of.size)
-	room = int(min(uintptr(room), (max(region.limit, region.end())-r.start())/size))
+	room = int(min(uintptr(room), (w.limit(region)-r.start())/size))
 	o := &w.image.objects[w.numbers[index]]
 	o.room = max(o.room, int((r.start()-region.start())/size)+room)
 	return room
@@ -366,7 +378,7 @@ func (w *writer) placeEmpties() {
 	for _, empty := range w.empties {
 		e := extent{run: empty.run}
 		var target spot
-		if w.placeIn(w.merger.sorted[0], &e, &target) || w.placeIn(w.merger.sorted[1], &e, &target) {
+		if w.placeIn(w.merger.regions[0], &e, &target) || w.placeIn(w.merger.regions[1], &e, &target) {
 			c := &w.image.capacities[empty.capacity]
 			c.target, c.offset = int(w.numbers[target.region]), int(target.offset)
 		}
@@ -391,7 +403,7 @@ func (w *writer) embed(r run) int {
 	o := object{run: r, role: shape.Memory, region: -1, unhashed: true, embedded: true, sliced: w.moving}
 	o.boxed = w.image.objects[w.current].boxed
 	target, found := w.find(r)
-	if !found || !w.regions[target.region].unhashed || w.regions[target.region].run != r {
+	if !found || !w.extents[target.region].unhashed || w.extents[target.region].region() != r {
 		return w.newObject(o)
 	}
 	number := &w.numbers[target.region]

@@ -5,7 +5,14 @@ import (
 	"math"
 )
 
+// A type such as [1][1][1]bool has many values in few bytes. These bound how many a state may have.
+const (
+	stepsForEachByte = 4
+	spareSteps       = 1 << 24
+)
+
 var (
+	errDense     = errors.New("their types nest too deeply for their size")
 	errBool      = errors.New("a bool is neither 0 nor 1")
 	errText      = errors.New("a string lies outside the texts")
 	errLabel     = errors.New("a func or an asset has no label")
@@ -16,7 +23,10 @@ var (
 // checker holds each value against the objects that it refers to.
 type checker struct {
 	*Document
-	textBytes int64 // in the strings so far, which must not be more than there are
+
+	// What is left of each bounds the work of every later walk.
+	textBytes, labelBytes int64
+	steps                 int64 // a value takes one, and a reference one for each level that it leads into
 }
 
 func (d *Document) check() error {
@@ -28,7 +38,13 @@ func (d *Document) check() error {
 		return errRecord
 	}
 	root.Role = Memory
-	c := checker{Document: d}
+	c := checker{Document: d, textBytes: int64(len(d.texts[0]) + len(d.texts[1])), steps: spareSteps}
+	for _, label := range d.Labels {
+		c.labelBytes += int64(len(label))
+	}
+	for _, o := range d.objects[1:] {
+		c.steps += stepsForEachByte*int64(len(o.heads)) - int64(o.Count)*o.Type.parts
+	}
 	for number := 1; number <= d.Len(); number++ {
 		if d.objects[number].Role == unreached {
 			return errUnreached
@@ -36,6 +52,9 @@ func (d *Document) check() error {
 		if err := d.Whole(number).eachSlot(c.value); err != nil {
 			return err
 		}
+	}
+	if c.steps < 0 {
+		return errDense
 	}
 	return nil
 }
@@ -69,14 +88,12 @@ func (c *checker) value(v Value) error {
 		}
 	case String, Custom:
 		at, length := int64(word(head)), int64(word(head[Word:]))
-		c.textBytes += length
-		if at+length > int64(len(v.texts())) || c.textBytes > int64(len(c.texts[0])+len(c.texts[1])) {
+		c.textBytes -= length
+		if at+length > int64(len(v.texts())) || c.textBytes < 0 {
 			return errText
 		}
 	case Func, Asset, Address:
-		if word(head) > len(c.Labels) || word(head) == 0 && v.Type.Kind != Func {
-			return errLabel
-		}
+		return c.label(v)
 	case Pointer, Slice:
 		return c.memory(v)
 	case Map:
@@ -85,6 +102,20 @@ func (c *checker) value(v Value) error {
 		return c.embedded(v)
 	case Interface:
 		return c.held(v)
+	}
+	return nil
+}
+
+func (c *checker) label(v Value) error {
+	if v.IsNil() && v.Type.Kind == Func {
+		return nil
+	}
+	if v.IsNil() || v.Label() >= len(c.Labels) {
+		return errLabel
+	}
+	c.labelBytes -= int64(len(c.Labels[v.Label()]))
+	if c.labelBytes < 0 {
+		return errLabel
 	}
 	return nil
 }
@@ -99,6 +130,12 @@ func (c *checker) memory(v Value) error {
 	target, found := v.target()
 	if !found {
 		return errReference
+	}
+	if of := c.objects[target.Object].Type; of != target.Type {
+		c.steps -= int64(of.Depth)
+	}
+	if c.steps < 0 {
+		return errDense
 	}
 	return c.reach(v, target.Object, Memory)
 }

@@ -64,7 +64,7 @@ func (v Value) typeText() string {
 	case v.IsNil():
 		return "nil"
 	}
-	return "a " + ShortName(v.doc.Names[v.Dynamic()])
+	return "of type " + ShortName(v.doc.Names[v.Dynamic()])
 }
 
 // ShortName returns one of Names as Go code spells it, and safe to print: "*game.Sword".

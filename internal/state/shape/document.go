@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"slices"
 )
 
 // The sizes of the fixed parts of a state's bytes.
@@ -27,8 +28,11 @@ const (
 	sections
 )
 
-// MaxLayout is the most bytes of the layout that a state carries.
-const MaxLayout = 2 << 20
+// The most bytes of the layout that a state carries, and of a type's name.
+const (
+	maxLayout = 2 << 20
+	maxName   = 4096
+)
 
 var (
 	errShort  = errors.New("they end too soon")
@@ -100,31 +104,27 @@ func Hashed(data []byte) []byte {
 
 // Parse checks bytes that nobody vouches for, in time and memory that follow their length. The
 // document refers to them.
-func Parse(data []byte) (*Document, error) { return new(Parser).Parse(data) }
-
-// Parser parses one state after another, and reads a layout only when it differs from the last.
-type Parser struct {
-	layout string
-	types  []*Type
-}
-
-// NewParser returns a parser of bytes that carry no layout, since their types are known.
-func NewParser(types []*Type) *Parser { return &Parser{types: types} }
-
-// Parse is [Parse].
-func (p *Parser) Parse(data []byte) (*Document, error) {
-	d, err := p.parse(data)
+func Parse(data []byte) (*Document, error) {
+	d, err := split(data, nil)
+	if err == nil {
+		err = d.check()
+	}
 	if err != nil {
 		return nil, refuse(data, err)
 	}
 	return d, nil
 }
 
+// Own is Parse for bytes that this process has written, of types that it knows, and checks no value.
+// The caller sets each object's Role and Embedded.
+func Own(data []byte, types []*Type) (*Document, error) { return split(data, types) }
+
 func refuse(data []byte, cause error) error {
 	return fmt.Errorf("snapshot: the %d bytes are not a value of this layout: %w", len(data), cause)
 }
 
-func (p *Parser) parse(data []byte) (*Document, error) {
+// split finds the sections and the objects. The types are the layout's, unless some are given.
+func split(data []byte, types []*Type) (_ *Document, err error) {
 	var parts [sections][]byte
 	rest, ok := data, true
 	for i := range parts {
@@ -136,35 +136,31 @@ func (p *Parser) parse(data []byte) (*Document, error) {
 	if len(rest) > 0 {
 		return nil, errLong
 	}
-	if err := p.readLayout(parts[layout]); err != nil {
-		return nil, err
+	if len(parts[layout]) > maxLayout {
+		return nil, fmt.Errorf("their layout is longer than %d bytes", maxLayout)
+	}
+	if types == nil {
+		types, err = parseTypes(string(parts[layout]))
+		if err != nil {
+			return nil, err
+		}
 	}
 	d := &Document{
-		hashed: Hashed(data), root: p.types[0], capacities: parts[capacities],
+		hashed: Hashed(data), root: types[0], capacities: parts[capacities],
 		texts: [2][]byte{parts[hashedTexts], parts[unhashedTexts]},
 	}
-	err := errors.Join(readList(&d.Names, parts[hashedNames]), readList(&d.Names, parts[unhashedNames]), readList(&d.Labels, parts[labels]))
-	if err != nil || len(d.Names) >= len(p.types) || len(d.capacities)%CapacitySize != 0 {
+	err = errors.Join(readList(&d.Names, parts[hashedNames]), readList(&d.Names, parts[unhashedNames]), readList(&d.Labels, parts[labels]))
+	if err != nil || len(d.Names) >= len(types) || len(d.capacities)%CapacitySize != 0 {
 		return nil, errShort
 	}
-	d.dynamic = p.types[1 : 1+len(d.Names)]
-	if err := d.readRecords(p.types[1+len(d.Names):], parts[hashedRecords], parts[unhashedRecords]); err != nil {
+	if slices.ContainsFunc(d.Names, func(name string) bool { return len(name) > maxName }) {
+		return nil, fmt.Errorf("the name of a type is longer than %d bytes", maxName)
+	}
+	d.dynamic = types[1 : 1+len(d.Names)]
+	if err := d.readRecords(types[1+len(d.Names):], parts[hashedRecords], parts[unhashedRecords]); err != nil {
 		return nil, err
 	}
-	return d, d.check()
-}
-
-func (p *Parser) readLayout(text []byte) error {
-	if len(text) > MaxLayout {
-		return fmt.Errorf("their layout is longer than %d bytes", MaxLayout)
-	}
-	if p.types != nil && p.layout == string(text) {
-		return nil
-	}
-	var err error
-	p.layout = string(text)
-	p.types, err = parseTypes(p.layout)
-	return err
+	return d, nil
 }
 
 func readList(list *[]string, data []byte) error {

@@ -105,6 +105,7 @@ type Type struct {
 	Base  *Type // the type itself, or what an array is made of once all its dimensions are gone
 	Count int   // of Base
 	Depth int
+	parts int64  // the values in it, at every depth
 	slots []slot // the parts of the head that are more than any number
 }
 
@@ -125,7 +126,7 @@ type slot struct {
 // Seal completes a type whose fields, or whose elements if it is an array, are sealed. It returns
 // false if the type is too large or too deep.
 func (t *Type) Seal() bool {
-	t.Head, t.Base, t.Count = kinds[t.Kind].head, t, 1
+	t.Head, t.Base, t.Count, t.parts = kinds[t.Kind].head, t, 1, 1
 	switch {
 	case t.Kind == Array:
 		return t.sealArray()
@@ -144,6 +145,7 @@ func (t *Type) sealArray() bool {
 	t.Head, t.Depth = t.Len*t.Elem.Head, t.Elem.Depth+1
 	if t.Head > 0 {
 		t.Base, t.Count = t.Elem.Base, t.Len*t.Elem.Count
+		t.parts += int64(t.Len) * t.Elem.parts
 		t.addSlots(0, t)
 	}
 	return t.Depth <= MaxDepth
@@ -157,6 +159,7 @@ func (t *Type) sealStruct() bool {
 		}
 		f.At = t.Head
 		t.Head += f.Type.Head
+		t.parts += f.Type.parts
 		t.Depth = max(t.Depth, f.Type.Depth+1)
 		t.addSlots(f.At, f.Type)
 	}

@@ -35,6 +35,9 @@ func (v Value) Field(i int) Value {
 	return Value{v.doc, f.Type, v.Object, v.At + f.At}
 }
 
+// Part returns the value of a type that lies at an offset of this one's head.
+func (v Value) Part(t *Type, at int) Value { return Value{v.doc, t, v.Object, v.At + at} }
+
 // Named returns a field of a struct, or the Key or the Value of a map's entry. One without bytes is
 // not there.
 func (v Value) Named(name string) (Value, bool) {
