@@ -3,7 +3,8 @@ package match
 // Old is a state that another version of the game stored, as [Game.Migrate] reads it. It is
 // implemented by this module only, and may gain methods.
 //
-// A path uses the old names, as Go spells them: "Units[17].Pos.X". The empty path is the whole state.
+// A path uses the old names, as Go spells them: `Actors[3].Bag["gold"]`. It goes through pointers and
+// interfaces by itself. The empty path is the whole state.
 type Old interface {
 	// Game returns the Game.Name that the state was stored under.
 	Game() string
@@ -11,7 +12,7 @@ type Old interface {
 	// Has reports whether there is a value at a path.
 	Has(path string) bool
 
-	// Read fills a variable of any plain type from the value at a path. Its fields are matched by name,
+	// Read fills a variable of any type from the value at a path. Its fields are matched by name,
 	// so it need declare only those of interest:
 	//
 	//	var units []struct{ HP string }

@@ -260,6 +260,7 @@ func FuzzOpen(f *testing.F) {
 	for _, name := range goldenFiles {
 		f.Add(golden(f, name))
 	}
+	f.Add(golden(f, "format2-graph.replay"))
 	f.Add(slices.Concat(blocksOf(golden(f, goldenFiles[0]))[:3]...))
 	f.Fuzz(func(t *testing.T, file []byte) {
 		defer func(began time.Time) {

@@ -38,6 +38,7 @@ func lastState[S any](file *bytes.Reader, game match.Game[S, struct{}]) (*S, err
 	return r.State(), r.SeekTo(r.Info().Last)
 }
 
+// The types and the game of format2-graph.replay. They never change.
 type (
 	camp struct {
 		Watch  *int16 // into a scout
@@ -66,6 +67,16 @@ func campGame() match.Game[camp, struct{}] {
 			c.Stock["wood"]++
 		},
 	}
+}
+
+func TestTheGoldenReplayOfAGraphVerifiesAndSeeks(t *testing.T) {
+	r, err := replay.Open(campGame(), "testdata/format2-graph.replay")
+	require.NoError(t, err)
+	defer r.Close()
+	require.NoError(t, r.SeekTo(20))
+	assert.Equal(t, r.Info().Hash, r.Hash())
+	assert.Same(t, &r.State().Scouts[1].HP, r.State().Watch)
+	assert.NoError(t, r.Verify())
 }
 
 func TestAGraphIsMatchedByNameAndKeepsItsShape(t *testing.T) {

@@ -153,6 +153,23 @@ func TestWhatNeedsToSendAStateSaysSoAsEarlyAsItCan(t *testing.T) {
 	assert.Equal(t, int64(-1), d.sessions[0].Frame())
 }
 
+func TestAJoinerIsToldWhatCannotBeSentAndTheOthersPlayOn(t *testing.T) {
+	players := []match.Peer{0, 1, match.OpenSeat}
+	d := newDuo(t, yardGame(), func(_ int, c *match.Config) {
+		c.Players, c.Admit = players, func(match.Peer, bool) bool { return true }
+	})
+	d.play(100)
+	joiner, err := rollback.New(yardGame(), match.Config{Players: []match.Peer{0, 1, 2}, Transport: d.net.Transport(2), Join: true})
+	for i := 0; err == nil && i < 300; i++ {
+		d.play(1)
+		_, err = joiner.Update(d.net.Now(), func(int, int64) uint8 { return 0 })
+	}
+	require.ErrorContains(t, err, "Crates[0].Push is a func")
+	before := d.sessions[0].Stats().Agreed
+	d.play(60)
+	assert.Greater(t, d.sessions[0].Stats().Agreed, before+50)
+}
+
 func TestWhatShowsOnlyInPlayComesOutOfUpdateWithItsPath(t *testing.T) {
 	game := yardGame()
 	step := game.Step

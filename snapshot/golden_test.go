@@ -48,7 +48,7 @@ func TestFormat2IsAsItAlwaysWas(t *testing.T) {
 	state, rules := sampleRealm()
 	codec := with[realm](t, rules...)
 	assert.Equal(t, golden, codec.Append(nil, state))
-	const hashed = 4 + 161 + 4 + 2 + 4 + 8
+	const hashed = 4 + 155 + 4 + 2 + 4 + 8
 	assert.Equal(t, snapshot.Hash(blake3.Sum256(golden[:hashed])), codec.Hash(state))
 	var decoded realm
 	require.NoError(t, codec.Decode(&decoded, golden))

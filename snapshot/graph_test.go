@@ -213,6 +213,25 @@ func TestWhatShowsOnlyInAValueIsRefusedWithItsPath(t *testing.T) {
 	assert.PanicsWithError(t, err.Error(), func() { with[party](t).Append(nil, p) })
 }
 
+func TestTypesMayRecurInAnyWay(t *testing.T) {
+	type (
+		pairs  struct{ Next *[2]pairs }
+		trace  struct{ Next *trace }
+		nested map[int][]nested
+		ring   *ring
+		state  struct {
+			Pairs  pairs
+			Trace  *trace
+			Nested nested
+			Ring   ring
+		}
+	)
+	s := &state{pairs{new([2]pairs)}, &trace{new(trace)}, nested{}, nil}
+	s.Pairs.Next[1].Next, s.Trace.Next.Next, s.Nested[1], s.Ring = s.Pairs.Next, s.Trace, []nested{s.Nested}, &s.Ring
+	loaded := sent(t, s, new(state), snapshot.Unhashed[trace]())
+	assert.Same(t, loaded.Trace, loaded.Trace.Next.Next)
+}
+
 func TestWrongRulesAreRefused(t *testing.T) {
 	for want, rules := range map[string][]snapshot.Rule{
 		"a zero Rule":              {{}},

@@ -9,6 +9,7 @@ go build -o "$dir/framelock" ./cmd/framelock
 cd examples/crates
 go mod tidy -diff
 go test -tags slow ./yard ./bot
+go test ./cost -bench /^200_ -benchtime 1x
 
 export CGO_ENABLED=1 # for the window
 go build -o "$dir/crates" .

@@ -25,7 +25,8 @@ func eachPlace(first place, visit func(place) bool) {
 	queue, seen := []place{first}, map[place]bool{{node: first.node, unhashed: first.unhashed}: true}
 	follow := func(p place) {
 		key := place{node: p.node, unhashed: p.unhashed, moving: p.moving && p.kept}
-		if !seen[key] || len(p.fields) == 0 && !p.Defined {
+		// Each field of a leaf's type is worth naming, and only a struct, an array or a named type can recur.
+		if !seen[key] || p.Kind < shape.Unhashed && !p.Defined {
 			seen[key] = true
 			queue = append(queue, p)
 		}
