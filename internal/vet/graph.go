@@ -55,6 +55,7 @@ type node struct {
 	Owner  string
 	Writes []token.Position // where Owner writes to what the parameter refers to
 
+	Reads     []string      // of a method: the fields of its receiver, with "" for the whole
 	Returns   string        // of a function: the variable of its package that its result refers to
 	Operators []token.Token // of a type parameter: the arithmetic that is done on it
 	Rules     []rule        // of a call that makes a snapshot.Rule
@@ -62,7 +63,7 @@ type node struct {
 
 func (n *node) isEmpty() bool {
 	return n.Owner == "" && n.Returns == "" &&
-		len(n.Hazards)+len(n.Edges)+len(n.Calls)+len(n.Setup)+len(n.Writes)+len(n.Operators)+len(n.Rules) == 0
+		len(n.Hazards)+len(n.Edges)+len(n.Calls)+len(n.Setup)+len(n.Writes)+len(n.Operators)+len(n.Rules)+len(n.Reads) == 0
 }
 
 // add takes in what another package says of the same node.
@@ -77,6 +78,7 @@ func (n *node) add(other *node) {
 	n.Sites = append(n.Sites, other.Sites...)
 	n.Writes = append(n.Writes, other.Writes...)
 	n.Operators = append(n.Operators, other.Operators...)
+	n.Reads = append(n.Reads, other.Reads...)
 	n.Rules = append(n.Rules, other.Rules...)
 }
 

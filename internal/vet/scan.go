@@ -87,7 +87,8 @@ func (s *scanner) summary() *summary {
 		}
 		slices.Sort(n.Edges)
 		slices.Sort(n.Setup)
-		n.Edges, n.Setup = slices.Compact(n.Edges), slices.Compact(n.Setup)
+		slices.Sort(n.Reads)
+		n.Edges, n.Setup, n.Reads = slices.Compact(n.Edges), slices.Compact(n.Setup), slices.Compact(n.Reads)
 		if !n.isEmpty() {
 			out.Nodes = append(out.Nodes, n)
 		}
@@ -122,7 +123,7 @@ func (s *scanner) node(key string) *node {
 func (s *scanner) known(key string) node {
 	n := s.imported.lookup(key)
 	if own := s.nodes[key]; own != nil {
-		n.Writes, n.Operators = append(n.Writes, own.Writes...), append(n.Operators, own.Operators...)
+		n.add(own)
 	}
 	return n
 }

@@ -91,6 +91,10 @@ var errorType = types.Universe.Lookup("error").Type()
 // read follows a variable or a constant whose value comes from outside the code at hand.
 func (s scope) read(name *ast.Ident, obj types.Object, stack []ast.Node) {
 	v, isVariable := obj.(*types.Var)
+	if isVariable && v.Kind() == types.RecvVar && !s.silenced(name.Pos()) { // also from a closure in the method
+		method := s.node(s.declarer(v))
+		method.Reads = append(method.Reads, s.fieldAt(name, stack))
+	}
 	outside := isGlobal(obj) || isVariable && !v.IsField() && s.declarer(v) != s.at.Key
 	if !outside || s.silenced(name.Pos()) || obj.Pkg() != s.pass.Pkg && s.summaryOf(obj) == nil {
 		return
@@ -98,18 +102,23 @@ func (s scope) read(name *ast.Ident, obj types.Object, stack []ast.Node) {
 	if types.Identical(obj.Type(), errorType) { // a loader that fails fills nothing
 		return
 	}
-	field := ""
-	for _, outer := range slices.Backward(stack) {
-		if selector, ok := outer.(*ast.SelectorExpr); ok {
-			field = s.firstField(selector, obj)
-		}
-		if field != "" || outer != withSelector(name, stack) {
-			break
-		}
-	}
-	keys := s.valueKeys(obj, field)
+	keys := s.valueKeys(obj, s.fieldAt(name, stack))
 	s.at.Setup = append(s.at.Setup, keys...)
 	s.noteSites(s.at, name.Pos(), keys)
+}
+
+// fieldAt returns ".X" if this mention of a variable is only of its field X, and else "".
+func (s *source) fieldAt(name *ast.Ident, stack []ast.Node) string {
+	for _, outer := range slices.Backward(stack) {
+		selector, ok := outer.(*ast.SelectorExpr)
+		if !ok {
+			break
+		}
+		if selector.Sel != name { // which it is in pkg.name
+			return s.firstField(selector, s.Uses[name])
+		}
+	}
+	return ""
 }
 
 // firstField returns ".X" for an expression such as obj.X[i].Y, or "" if it is not of one field of obj.
@@ -150,12 +159,46 @@ func (s *scanner) settleValues() {
 	for ; len(s.values.queue) > 0; s.values.queue = s.values.queue[1:] {
 		v := s.values.queue[0]
 		for _, w := range s.values.writes[v] {
-			s.valueScope(v, s.firstField(w.target, v)).traceWrite(w.target)
+			if !s.traceLiteral(v, w.target) {
+				s.valueScope(v, s.firstField(w.target, v)).traceWrite(w.target)
+			}
 		}
 		if param := s.params[v]; param != "" {
 			s.valueScope(v, "").traceArguments(arguments[param])
 		}
 	}
+}
+
+// traceLiteral takes in v = T{X: x} or *v = T{X: x} field by field, and reports whether that is what the write is.
+func (s *scanner) traceLiteral(v *types.Var, target ast.Expr) bool {
+	path := s.enclosing(target)
+	stmt, ok := path[1].(*ast.AssignStmt)
+	if !ok || len(stmt.Lhs) != 1 || stmt.Lhs[0] != target {
+		return false
+	}
+	value := stmt.Rhs[0]
+	if star, ok := target.(*ast.StarExpr); ok {
+		target = star.X
+	}
+	if address, ok := value.(*ast.UnaryExpr); ok {
+		value = address.X
+	}
+	literal, isLiteral := value.(*ast.CompositeLit)
+	_, isStruct := pointee(v.Type()).Underlying().(*types.Struct)
+	if !isLiteral || !isStruct || s.objectOf(target) != v {
+		return false
+	}
+	whole := s.valueScope(v, "")
+	whole.traceOrder(path)
+	whole.traceConditions(path)
+	for _, element := range literal.Elts {
+		if pair, keyed := element.(*ast.KeyValueExpr); keyed {
+			s.valueScope(v, "."+pair.Key.(*ast.Ident).Name).walk(pair.Value)
+		} else {
+			whole.walk(element)
+		}
+	}
+	return true
 }
 
 // tracer is the scope of a value. It takes in single statements, where a function's scope takes all.
@@ -164,14 +207,14 @@ type tracer struct{ scope }
 func (s tracer) traceArguments(arguments []ast.Expr) {
 	for _, argument := range arguments {
 		s.walk(argument)
-		s.traceLoops(s.enclosing(argument))
+		s.traceOrder(s.enclosing(argument))
 	}
 }
 
 // traceWrite takes in the innermost call or statement around the target of a write.
 func (s tracer) traceWrite(target ast.Expr) {
 	path := s.enclosing(target)
-	s.traceLoops(path)
+	s.traceOrder(path)
 	s.traceConditions(path)
 	for _, n := range path {
 		switch n := n.(type) {
@@ -206,25 +249,27 @@ func (s tracer) traceAssignment(target ast.Expr, targets, values []ast.Expr) {
 	})
 }
 
-// traceLoops takes in what decides how often a statement runs, and in which order.
-func (s tracer) traceLoops(path []ast.Node) {
+// traceOrder takes in the loops over maps around a statement.
+func (s tracer) traceOrder(path []ast.Node) {
+	for _, n := range path {
+		loop, ok := n.(*ast.RangeStmt)
+		if !ok {
+			continue
+		}
+		if _, isMap := core(s.TypeOf(loop.X)).(*types.Map); isMap {
+			s.mapLoop(loop)
+		}
+	}
+}
+
+// traceConditions takes in what decides whether a statement runs, and how often.
+func (s tracer) traceConditions(path []ast.Node) {
 	for _, n := range path {
 		switch n := n.(type) {
 		case *ast.ForStmt:
 			s.walkAll(n.Cond)
 		case *ast.RangeStmt:
 			s.walk(n.X)
-			if _, isMap := core(s.TypeOf(n.X)).(*types.Map); isMap {
-				s.mapLoop(n)
-			}
-		}
-	}
-}
-
-// traceConditions takes in what decides whether a statement runs.
-func (s tracer) traceConditions(path []ast.Node) {
-	for _, n := range path {
-		switch n := n.(type) {
 		case *ast.IfStmt:
 			s.walk(n.Cond)
 		case *ast.SwitchStmt:

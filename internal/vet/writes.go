@@ -179,7 +179,8 @@ func (s scope) boundMethod(selector *ast.SelectorExpr, fn *types.Func) string {
 	n := s.node(s.position(selector.Sel.Pos()).String() + "#bound")
 	n.Edges = append(n.Edges, s.funcNode(fn))
 	if v, _ := s.base(selector.X); v != nil && !v.IsField() {
-		n.Setup = append(n.Setup, s.valueKeys(v, "")...)
+		s.values.want(v)
+		s.later = append(s.later, func() { n.Setup = append(n.Setup, s.receiverValues(selector, fn, v)...) })
 	}
 	binder := ""
 	if s.at != nil {
@@ -193,6 +194,17 @@ func (s scope) boundMethod(selector *ast.SelectorExpr, fn *types.Func) string {
 		}
 	})
 	return n.Key
+}
+
+// receiverValues returns the values of v that a method reads, if it is bound to v or to a part of it.
+func (s *scanner) receiverValues(selector *ast.SelectorExpr, fn *types.Func, v *types.Var) (keys []string) {
+	if s.objectOf(selector.X) != v || len(s.Selections[selector].Index()) > 1 || types.IsInterface(v.Type()) {
+		return s.valueKeys(v, s.firstField(selector.X, v))
+	}
+	for _, field := range s.known(funcKey(fn)).Reads {
+		keys = append(keys, s.valueKeys(v, field)...)
+	}
+	return keys
 }
 
 // settleWrites repeats until no call is newly found to change an argument.

@@ -70,7 +70,7 @@ func (s *seat) take(transport match.Transport, people []match.Peer, w wishes, hu
 // step is the game's, with a bug on demand: at this peer alone, one unit is nudged.
 func (s *seat) step(w *battle.World, t *match.Tick[battle.Input]) {
 	battle.Game.Step(w, t)
-	if t.Frame+1 == s.wrongAt {
+	if t.Frame+1 == s.wrongAt { //framelock:ignore it differs between peers on purpose
 		for _, u := range w.Units.All() {
 			u.Pos.X++
 			break

@@ -67,6 +67,9 @@ func Load() {
 	for name := range costs { // want ranging over a map
 		add(name)
 	}
+	for range began.Second() {
+		Give(nil)
+	}
 	log.Print(time.Since(began))
 }
 
@@ -94,12 +97,18 @@ func New() match.Game[Captured, bool] {
 	return match.Game[Captured, bool]{Step: func(c *Captured, _ *match.Tick[bool]) { c.N = seed }}
 }
 
-type level struct{ order []string }
+type level struct {
+	order           []string
+	bonus, loadedAt int
+}
 
-func (l *level) step(n *int, _ *match.Tick[bool]) { *n = len(l.order[0]) }
+func (l *level) step(n *int, _ *match.Tick[bool]) { *n = len(l.order[0]) + l.bonus }
 
 func Bound() match.Game[int, bool] {
-	l := &level{}
+	l := &level{
+		bonus:    time.Now().Second(), // want clock
+		loadedAt: time.Now().Second(),
+	}
 	for name := range costs { // want ranging over a map
 		l.order = append(l.order, name)
 	}
