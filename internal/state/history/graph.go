@@ -19,14 +19,14 @@ type graphPath[S any] struct {
 	data   []byte
 }
 
-func (g *graphPath[S]) size() int { return g.held + cap(g.data) }
+func (g *graphPath[S]) Size() int { return g.held + cap(g.data) }
 
 func (g *graphPath[S]) image(frame int64) *graph.Image {
 	g.store.mark(frame) // it must be kept
 	return *g.images.At(int(frame - g.store.oldest))
 }
 
-func (g *graphPath[S]) save(state *S) error {
+func (g *graphPath[S]) Save(state *S) error {
 	if len(g.spares) == 0 {
 		g.spares = append(g.spares, new(graph.Image))
 	}
@@ -54,25 +54,25 @@ func (g *graphPath[S]) free(from, to int) {
 	}
 }
 
-func (g *graphPath[S]) rewind(frame int64, _ *S) error {
+func (g *graphPath[S]) Rewind(frame int64, _ *S) error {
 	g.store.rewind(frame, nil)
 	g.free(g.store.frames.Len(), g.images.Len())
 	g.images.Truncate(g.store.frames.Len())
 	return g.codec.Restore(g.image(frame), (*newestPages)(g.store))
 }
 
-func (g *graphPath[S]) release(frame int64) {
+func (g *graphPath[S]) Release(frame int64) {
 	count := int(frame - g.store.oldest)
 	g.free(0, count)
 	g.images.Pop(count)
 	g.store.release(frame)
 }
 
-func (g *graphPath[S]) append(dst []byte, frame int64) []byte {
+func (g *graphPath[S]) Append(dst []byte, frame int64) []byte {
 	return g.image(frame).AppendRest(g.store.append(dst, frame))
 }
 
-func (g *graphPath[S]) copy(frame int64, into *codec.Instance[S], shareLeftOut bool) error {
+func (g *graphPath[S]) Copy(frame int64, into *codec.Instance[S], shareLeftOut bool) error {
 	image := g.image(frame)
 	g.data = image.AppendLocal(g.store.append(g.data[:0], frame))
 	return g.codec.Copy(into.Origin(), image, g.data, shareLeftOut)

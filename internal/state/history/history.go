@@ -24,12 +24,12 @@ type History[S any] struct {
 
 // path carries one kind of state to and from a store. Its methods are those of [History].
 type path[S any] interface {
-	save(state *S) error
-	rewind(frame int64, state *S) error
-	release(frame int64)
-	append(dst []byte, frame int64) []byte
-	copy(frame int64, into *codec.Instance[S], shareLeftOut bool) error
-	size() int
+	Save(state *S) error
+	Rewind(frame int64, state *S) error
+	Release(frame int64)
+	Append(dst []byte, frame int64) []byte
+	Copy(frame int64, into *codec.Instance[S], shareLeftOut bool) error
+	Size() int
 }
 
 // New returns a history that keeps the state as the given frame.
@@ -55,20 +55,20 @@ func (h *History[S]) Oldest() int64 { return h.store.oldest }
 func (h *History[S]) Newest() int64 { return h.store.newest() }
 
 // Size returns the bytes held, besides the slices of the structs that were restored.
-func (h *History[S]) Size() int { return h.store.held() + h.path.size() }
+func (h *History[S]) Size() int { return h.store.held() + h.path.Size() }
 
 // Save keeps the state as the frame after Newest. On an error, it keeps nothing.
-func (h *History[S]) Save(state *S) error { return h.path.save(state) }
+func (h *History[S]) Save(state *S) error { return h.path.Save(state) }
 
 // Rewind forgets the frames after this one, and restores it into the state, which must be the one that
 // was saved and hold Newest: what those frames did not change need not be written.
-func (h *History[S]) Rewind(frame int64, state *S) error { return h.path.rewind(frame, state) }
+func (h *History[S]) Rewind(frame int64, state *S) error { return h.path.Rewind(frame, state) }
 
 // Release forgets the frames before this one, if there are any. It always keeps Newest.
 func (h *History[S]) Release(frame int64) {
 	frame = min(frame, h.Newest())
 	if frame > h.Oldest() {
-		h.path.release(frame)
+		h.path.Release(frame)
 	}
 }
 
@@ -76,10 +76,10 @@ func (h *History[S]) Release(frame int64) {
 func (h *History[S]) Hash(frame int64) snapshot.Hash { return h.store.hash(frame) }
 
 // Append appends a frame's canonical bytes.
-func (h *History[S]) Append(dst []byte, frame int64) []byte { return h.path.append(dst, frame) }
+func (h *History[S]) Append(dst []byte, frame int64) []byte { return h.path.Append(dst, frame) }
 
 // Copy makes another state a deep copy of a frame. The memory that an earlier Copy gave to that state
 // may be overwritten. shareLeftOut is as in graph.Codec.Copy.
 func (h *History[S]) Copy(frame int64, into *codec.Instance[S], shareLeftOut bool) error {
-	return h.path.copy(frame, into, shareLeftOut)
+	return h.path.Copy(frame, into, shareLeftOut)
 }

@@ -24,9 +24,9 @@ type target[S any] struct {
 	memory plan.Memory
 }
 
-func (p *plainPath[S]) size() int { return p.pieces.Size() }
+func (p *plainPath[S]) Size() int { return p.pieces.Size() }
 
-func (p *plainPath[S]) save(state *S) error {
+func (p *plainPath[S]) Save(state *S) error {
 	if view, ok := p.codec.View(state); ok && p.store.frames.Len() > 0 {
 		p.store.saveWhole(view)
 		return nil
@@ -40,7 +40,7 @@ func (p *plainPath[S]) savePieces(state *S) (err error) {
 	return nil
 }
 
-func (p *plainPath[S]) rewind(frame int64, state *S) error {
+func (p *plainPath[S]) Rewind(frame int64, state *S) error {
 	view, flat := p.codec.View(state)
 	p.store.rewind(frame, view)
 	if !flat {
@@ -49,22 +49,22 @@ func (p *plainPath[S]) rewind(frame int64, state *S) error {
 	return nil
 }
 
-func (p *plainPath[S]) release(frame int64) { p.store.release(frame) }
+func (p *plainPath[S]) Release(frame int64) { p.store.release(frame) }
 
-func (p *plainPath[S]) append(dst []byte, frame int64) []byte { return p.store.append(dst, frame) }
+func (p *plainPath[S]) Append(dst []byte, frame int64) []byte { return p.store.append(dst, frame) }
 
-func (p *plainPath[S]) copy(frame int64, into *codec.Instance[S], _ bool) error {
+func (p *plainPath[S]) Copy(frame int64, into *codec.Instance[S], _ bool) error {
 	p.load(frame, into.State)
 	return nil
 }
 
 func (p *plainPath[S]) load(frame int64, into *S) {
 	if view, ok := p.codec.View(into); ok {
-		p.append(view[:0], frame)
+		p.Append(view[:0], frame)
 		return
 	}
 	data := p.pieces.Buffer()
-	*data = p.append((*data)[:0], frame)
+	*data = p.Append((*data)[:0], frame)
 	p.codec.Restore(into, *data, p.memoryOf(into))
 }
 

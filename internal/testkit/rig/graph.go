@@ -54,7 +54,7 @@ const firstActors = 4 // they never leave
 // GraphGame returns a game of the plain test game with the party added, as one process has it. tamper
 // may be nil.
 func GraphGame(plain match.Game[World, Pad], tamper func(*Graph)) match.Game[Graph, Pad] {
-	sprites, steps := []*Sprite{{make(chan byte)}, {make(chan byte)}}, 0
+	sprites, steps := []*Sprite{{pixels: make(chan byte)}, {pixels: make(chan byte)}}, 0
 	game := match.Game[Graph, Pad]{
 		Name: plain.Name, Commands: plain.Commands, Predict: plain.Predict, Snapshot: graphRules(sprites),
 		Init: func(g *Graph, setup match.Setup) {
