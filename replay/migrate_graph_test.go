@@ -114,7 +114,7 @@ func TestAGraphIsMatchedByNameAndKeepsItsShape(t *testing.T) {
 	}
 	_, err = replay.New(game, file, file.Size())
 	require.ErrorIs(t, err, replay.ErrLayout)
-	assert.ErrorContains(t, err, "was moved")
+	require.ErrorContains(t, err, "was moved")
 	r, err := replay.NewMigrated(game, file, file.Size())
 	require.NoError(t, err)
 	assert.NoError(t, r.Verify(), "the fields that both have agree")

@@ -3,9 +3,9 @@
 // reads them.
 //
 // A capture surveys what the state reaches (survey.go, merge.go), writes it by shape and never by
-// address (write.go, order.go), and keeps a copy of each object (image.go). A restore writes the copies
+// address (write.go, heads.go, order.go), and keeps a copy of each object (image.go). A restore writes the copies
 // back where they were, so nothing is rebuilt and every pointer stays valid (restore.go). Loading does
-// rebuild a state from bytes, in the objects that Init made where it can (load.go, origin.go).
+// rebuild a state from bytes, in the objects that Init made where it can (load.go, place.go, origin.go).
 //
 // Recursion follows types and never the data, so a list of any length is safe.
 package graph

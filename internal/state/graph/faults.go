@@ -130,3 +130,46 @@ func joined(items []string) string {
 	}
 	return fmt.Sprintf("%d fields are in the way:\n\t%s", len(items), strings.Join(items, "\n\t"))
 }
+
+// mostProblems bounds the places that one error of a load names.
+const mostProblems = 32
+
+// problems is places that could not be loaded, one for each field of a type.
+type problems struct {
+	places []shape.Value
+	whats  []string
+	seen   map[problemKey]bool
+}
+
+type problemKey struct {
+	of *shape.Type
+	at int
+}
+
+func (l *loader) note(list *problems, v shape.Value, what func() string) {
+	of := l.doc.Object(v.Object).Type
+	key := problemKey{of, v.At % max(1, of.Head)}
+	if list.seen[key] || len(list.places) == mostFaults {
+		return
+	}
+	if list.seen == nil {
+		list.seen = map[problemKey]bool{}
+	}
+	list.seen[key] = true
+	list.places, list.whats = append(list.places, v), append(list.whats, what())
+}
+
+func (l *loader) obstruct(v shape.Value, format string, args ...any) {
+	l.note(&l.obstacles, v, func() string { return fmt.Sprintf(format, args...) })
+}
+
+func (l *loader) misfit(v shape.Value, format string, args ...any) {
+	l.note(&l.misfits, v, func() string { return fmt.Sprintf(format, args...) })
+}
+
+func (p *problems) texts() (texts []string) {
+	for i, place := range p.places[:min(len(p.places), mostProblems)] {
+		texts = append(texts, place.Path()+p.whats[i])
+	}
+	return texts
+}

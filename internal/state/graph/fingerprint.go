@@ -84,5 +84,5 @@ func conversionResults() (results []uint64) {
 //go:noinline
 func appendConversions[F float32 | float64](results []uint64, x F) []uint64 {
 	return append(results, uint64(int32(x)), uint64(int64(x)), uint64(int(x)), uint64(uint8(x)), uint64(uint32(x)), uint64(x),
-		math.Float64bits(float64(x/x))) //nolint:staticcheck // 0/0 and ∞/∞ are the point
+		math.Float64bits(float64(x/x)))
 }

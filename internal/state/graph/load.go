@@ -11,14 +11,12 @@ import (
 	"github.com/framelock-go/framelock/internal/state/shape"
 )
 
-// mostProblems bounds the places that one error names.
-const mostProblems = 32
-
 // loader builds a state from a document, which may be of another layout: fields go by name, a new one
 // is zero, a removed one is skipped, and numbers convert. Nobody vouches for the document, so every
 // reference is held against the Go type of what it leads to.
 type loader struct {
-	*Codec
+	codec *Codec
+	types *compiler
 	counterparts
 	doc *shape.Document
 
@@ -45,65 +43,25 @@ type loader struct {
 	failure            error // of a Custom's load
 }
 
-// problems is places that could not be loaded, one for each field of a type.
-type problems struct {
-	places []shape.Value
-	whats  []string
-	seen   map[problemKey]bool
-}
-
-type problemKey struct {
-	of *shape.Type
-	at int
-}
-
 func (c *Codec) newLoader(doc *shape.Document) *loader {
 	l := &loader{
-		Codec: c, doc: doc, places: make([]memory, doc.Len()+1),
+		codec: c, types: c.types, doc: doc, places: make([]memory, doc.Len()+1),
 		mappings: map[mappingKey]*mapping{}, dynamics: map[int]*node{},
 	}
 	l.readCapacities()
 	return l
 }
 
-func (l *loader) note(list *problems, v shape.Value, what func() string) {
-	of := l.doc.Object(v.Object).Type
-	key := problemKey{of, v.At % max(1, of.Head)}
-	if list.seen[key] || len(list.places) == mostFaults {
-		return
-	}
-	if list.seen == nil {
-		list.seen = map[problemKey]bool{}
-	}
-	list.seen[key] = true
-	list.places, list.whats = append(list.places, v), append(list.whats, what())
-}
-
-func (l *loader) obstruct(v shape.Value, format string, args ...any) {
-	l.note(&l.obstacles, v, func() string { return fmt.Sprintf(format, args...) })
-}
-
-func (l *loader) misfit(v shape.Value, format string, args ...any) {
-	l.note(&l.misfits, v, func() string { return fmt.Sprintf(format, args...) })
-}
-
-func (p *problems) texts() (texts []string) {
-	for i, place := range p.places[:min(len(p.places), mostProblems)] {
-		texts = append(texts, place.Path()+p.whats[i])
-	}
-	return texts
-}
-
 // load fills the state at an address.
 func (l *loader) load(root pointer) error {
 	l.start(root)
-	l.value(l.doc.Root(), l.root, root)
+	l.value(l.doc.Root(), l.codec.root, root)
 	return l.finish()
 }
 
 func (l *loader) start(root pointer) {
 	l.begin()
-	l.places[1] = memory{run: l.root.runAt(root), room: l.root.Count}
+	l.places[1] = memory{run: l.codec.root.runAt(root), room: l.codec.root.Count}
 }
 
 func (l *loader) begin() {
@@ -427,49 +385,4 @@ func (l *loader) asset(v shape.Value, n *node) pointer {
 		l.obstruct(v, " is the asset %.200q; %s", label[1:], n.asset.unknown)
 	}
 	return found
-}
-
-// clear zeroes what a snapshot covers of the value at p, but for what only the game's own code can load.
-func (n *node) clear(p pointer) {
-	switch {
-	case n.Kind == shape.Opaque || n.Kind == shape.Custom || n.Head == 0:
-	case !n.kept:
-		valueAt(n.goType, p).SetZero()
-	default:
-		n.eachPart(func(part *node, offset int) { part.clear(advance(p, offset)) })
-	}
-}
-
-func (n *node) clearFields(p pointer, indexes []int) {
-	for _, i := range indexes {
-		n.fields[i].clear(advance(p, n.fields[i].mem))
-	}
-}
-
-// copyLeftOut copies the fields that a snapshot leaves out.
-func (n *node) copyLeftOut(to, from pointer) {
-	for _, f := range n.leftOut {
-		valueAt(f.Type, advance(to, int(f.Offset))).Set(valueAt(f.Type, advance(from, int(f.Offset))))
-	}
-	n.eachPart(func(part *node, offset int) {
-		if part.kept {
-			part.copyLeftOut(advance(to, offset), advance(from, offset))
-		}
-	})
-}
-
-// eachPart visits the values that lie directly in one of this type.
-func (n *node) eachPart(visit func(part *node, offset int)) {
-	switch n.Kind {
-	case shape.Unhashed:
-		visit(n.elem, 0)
-	case shape.Array:
-		for i := range n.Len {
-			visit(n.elem, i*n.elem.size)
-		}
-	case shape.Struct:
-		for _, f := range n.fields {
-			visit(f.node, f.mem)
-		}
-	}
 }

@@ -180,3 +180,48 @@ func (n *node) convertsTo(other *node) bool {
 	return n.Kind == other.Kind && n.Head == other.Head && n.size == other.size &&
 		reflect.PointerTo(n.goType).ConvertibleTo(reflect.PointerTo(other.goType))
 }
+
+// clear zeroes what a snapshot covers of the value at p, but for what only the game's own code can load.
+func (n *node) clear(p pointer) {
+	switch {
+	case n.Kind == shape.Opaque || n.Kind == shape.Custom || n.Head == 0:
+	case !n.kept:
+		valueAt(n.goType, p).SetZero()
+	default:
+		n.eachPart(func(part *node, offset int) { part.clear(advance(p, offset)) })
+	}
+}
+
+func (n *node) clearFields(p pointer, indexes []int) {
+	for _, i := range indexes {
+		n.fields[i].clear(advance(p, n.fields[i].mem))
+	}
+}
+
+// copyLeftOut copies the fields that a snapshot leaves out.
+func (n *node) copyLeftOut(to, from pointer) {
+	for _, f := range n.leftOut {
+		valueAt(f.Type, advance(to, int(f.Offset))).Set(valueAt(f.Type, advance(from, int(f.Offset))))
+	}
+	n.eachPart(func(part *node, offset int) {
+		if part.kept {
+			part.copyLeftOut(advance(to, offset), advance(from, offset))
+		}
+	})
+}
+
+// eachPart visits the values that lie directly in one of this type.
+func (n *node) eachPart(visit func(part *node, offset int)) {
+	switch n.Kind {
+	case shape.Unhashed:
+		visit(n.elem, 0)
+	case shape.Array:
+		for i := range n.Len {
+			visit(n.elem, i*n.elem.size)
+		}
+	case shape.Struct:
+		for _, f := range n.fields {
+			visit(f.node, f.mem)
+		}
+	}
+}

@@ -85,7 +85,7 @@ func (l *loader) into(o *Origin) error {
 	if err := l.rehearse(o); err != nil {
 		return err
 	}
-	if err := l.Restore(&o.image, Bytes(o.hashed)); err != nil {
+	if err := l.codec.Restore(&o.image, Bytes(o.hashed)); err != nil {
 		return err
 	}
 	return l.load(o.root)
@@ -98,7 +98,7 @@ func (l *loader) rehearse(o *Origin) error {
 	}
 	l.rehearsing = true
 	defer func() { l.rehearsing = false }()
-	return l.load(l.root.allocate(1))
+	return l.load(l.codec.root.allocate(1))
 }
 
 // Decode is Load for a state that may be anything. Not knowing which of its objects are tables, it

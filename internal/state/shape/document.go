@@ -126,8 +126,9 @@ func refuse(data []byte, cause error) error {
 // split finds the sections and the objects. The types are the layout's, unless some are given.
 func split(data []byte, types []*Type) (_ *Document, err error) {
 	var parts [sections][]byte
-	rest, ok := data, true
+	rest := data
 	for i := range parts {
+		var ok bool
 		parts[i], rest, ok = cut(rest)
 		if !ok {
 			return nil, errShort
