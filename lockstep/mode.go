@@ -35,10 +35,14 @@ func (m *mode) Plan(now time.Duration, network pace.Network, fixed int, afresh b
 	if network.Quickest > 0 {
 		m.roundTrips.add(now, int64(network.Quickest))
 	}
-	if least, _, found := m.roundTrips.since(now - floorTime); found {
-		network.RoundTrip, network.Jitter = min(network.RoundTrip, time.Duration(least)), 0
-		m.delay.follow(now, m.needed(network))
+	least, _, found := m.roundTrips.since(now - floorTime)
+	if !found {
+		return m.delay.frames, 0
 	}
+	if !network.Authority { // a client aims its inputs by the mean, so its delay must cover that
+		network.RoundTrip, network.Jitter = min(network.RoundTrip, time.Duration(least)), 0
+	}
+	m.delay.follow(now, m.needed(network))
 	return m.delay.frames, 0
 }
 

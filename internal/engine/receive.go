@@ -38,13 +38,17 @@ func (e *engine) receive() {
 	}
 }
 
-// silentTooLong times the links that no role does. A guest may be loading its level.
+// silentTooLong times the links that no role does. A peer that is not under way yet may be loading
+// its level, and so may the source that this one is about to ask.
 func (e *engine) silentTooLong(r *peers.Remote) bool {
 	silence := e.Pace.Now - r.Heard
 	if silence <= e.Config.Timeout || e.Pace.Now < e.Peers.ExtendedUntil(r.Peer) {
 		return false
 	}
-	loading := r.Follows() && !e.Feed.CaughtUp(r)
+	loading := !e.Feed.CaughtUp(r)
+	if !r.Follows() {
+		loading = !e.Ledger.Started() || r.Terms != nil && !r.Terms.Running
+	}
 	return !loading || silence > e.Config.StartTimeout
 }
 

@@ -16,6 +16,9 @@ import (
 func (q *diagnosis) decide() {
 	f, first := &q.finding, q.first()
 	repairable := q.mayRepair() && f.reference != nil && !f.inputsDiffer
+	if q.setting == withSource && f.other.Receiving != nil && f.other.Receiving.Missing {
+		repairable = false // it will not have that state the next time either
+	}
 	switch {
 	case q.setting == withGuest:
 		if first.State() == peers.Client {

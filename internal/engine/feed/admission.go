@@ -37,6 +37,8 @@ func (f *Feed) judge(g *guest, sponsor Sponsor) {
 	switch {
 	case mismatch != "":
 		f.peers.Close(g.Remote, wire.Goodbye{Reason: wire.Mismatch, Text: mismatch})
+	case g.Needed() && sponsor == nil: // each has asked the other
+		f.peers.Close(g.Remote, wire.Goodbye{Reason: wire.Left, Text: "it is looking for a source itself"})
 	case g.Needed():
 	case g.Watches():
 		if !slices.Contains(f.config.Watchers, g.Peer) && !f.gameAdmits(g, false) {

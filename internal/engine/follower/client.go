@@ -19,7 +19,7 @@ import (
 type Client struct {
 	subscription
 	next  int64 // the frame of its lane that the authority gets next
-	delay int   // at the last reading
+	delay int   // that its clock is set for
 }
 
 // NewClient returns a client that has not reached its authority yet.
@@ -56,6 +56,7 @@ func (c *Client) lookForSeat() {
 	l.Lanes.Add(l.Own.Lane)
 	l.Lanes.Partial = true
 	c.Runner.PickDelay()
+	c.delay = c.Pace.Delay
 }
 
 // reconcile holds a final row against what this client sent for its frame.
@@ -100,8 +101,8 @@ func (c *Client) FrameDue() {
 	// then be late at the authority. The clock goes ahead by as much instead.
 	if c.Ledger.Own.Lane != nil {
 		c.Pace.Due += int64(max(0, c.delay-c.Pace.Delay))
-		c.delay = c.Pace.Delay
 	}
+	c.delay = c.Pace.Delay
 	c.Runner.ReadLocal(func(body []byte) bool { return c.source != nil && c.source.Rows.SendAhead(body) })
 }
 
@@ -118,5 +119,5 @@ func (c *Client) AfterSteps() role.Ending {
 
 // justInTime aims so far ahead of the authority that this peer's inputs arrive a little early.
 func (c *Client) justInTime(position int64, network pace.Network) float64 {
-	return float64(position+int64(network.Margin()+1-c.Pace.Delay)) + c.Pace.Clock.Frames(network.RoundTrip)
+	return float64(position+int64(network.Margin()+1-c.delay)) + c.Pace.Clock.Frames(network.RoundTrip)
 }

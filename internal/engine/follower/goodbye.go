@@ -19,6 +19,7 @@ func (s *subscription) Closed(r *peers.Remote, goodbye wire.Goodbye, theirs bool
 		return
 	}
 	if r != s.source {
+		s.lostLink = s.lostLink || !r.Follows()
 		if theirs && goodbye.Reason == wire.Mismatch && !started && slices.Contains(s.candidates, r.Peer) {
 			s.Out.Fail(fmt.Errorf("%w: %s", match.ErrMismatch, why))
 		}

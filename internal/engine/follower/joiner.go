@@ -22,7 +22,6 @@ type Joiner struct {
 
 	unreached    match.Peer // a member that it has no link to, or OpenSeat
 	unreachedFor time.Duration
-	lostLink     bool          // one to a peer other than the source has closed, which only a new nonce can mend
 	final        int64         // of the ledger, at the last Update
 	flowingAt    time.Duration // when that last moved
 }
@@ -58,7 +57,6 @@ func (j *Joiner) Receive(r *peers.Remote, message wire.Message) link.Outcome {
 
 // Closed implements role.Role. An admission that met a departure is undone, and tried again.
 func (j *Joiner) Closed(r *peers.Remote, goodbye wire.Goodbye, theirs bool) {
-	j.lostLink = j.lostLink || r != j.source
 	if !j.sourceSaid(wire.Dropped, r, goodbye, theirs) {
 		j.subscription.Closed(r, goodbye, theirs)
 	}
@@ -107,8 +105,7 @@ func (j *Joiner) awaitSeat() {
 	case l.Finished() || j.over || j.Peers.Extending():
 	case unreached != match.OpenSeat && j.unreachedFor > 2*j.Config.Timeout:
 		j.Out.Fail(fmt.Errorf("%w: this peer cannot reach peer %d, and a player needs a link to every other", match.ErrTimeout, unreached))
-	case unreached != match.OpenSeat && j.lostLink && j.state != searching && !j.Diagnoses.Involves(j.source):
-		j.lostLink = false
+	case unreached != match.OpenSeat && j.lostLink && j.unreachedFor > time.Second && j.welcomed() && !j.Diagnoses.Involves(j.source):
 		j.hurryOrFail(j.startOver())
 	case now-j.progressAt > patience:
 		j.Out.Fail(fmt.Errorf("%w: this peer got no seat within %v", match.ErrTimeout, j.Config.StartTimeout))

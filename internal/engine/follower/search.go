@@ -64,6 +64,9 @@ func (s *subscription) search(among []match.Peer, suits func(*peers.Remote) bool
 	if len(s.candidates) == 0 || s.Pace.Now-s.servedAt > timeout && !s.Peers.Extending() {
 		return s.giveUpSearch(timeout)
 	}
+	if s.lostLink {
+		s.renew()
+	}
 	s.Peers.Call(among...)
 	return hopeful
 }
@@ -153,10 +156,22 @@ func (s *subscription) startOver() prospect {
 	if len(s.candidates) == 0 {
 		return s.giveUpSearch(0)
 	}
+	s.renew()
+	if slices.Contains(s.candidates, last) {
+		s.strike(last)
+		s.candidates = append(s.candidates, last)
+	}
+	s.searchedAt, s.over = s.Pace.Now, false
+	s.Runner.AdjustDelay()
+	return hopeful
+}
+
+// renew makes this a new session in the eyes of its peers.
+func (s *subscription) renew() {
 	nonce, err := s.Config.DrawNonce()
 	if err != nil {
 		s.Out.End(err, wire.Goodbye{Reason: wire.Failed})
-		return hopeful
+		return
 	}
 	for _, r := range s.Peers.All() {
 		if !r.Follows() || !r.Watches() { // a player on its way in knows this peer by its nonce
@@ -165,13 +180,7 @@ func (s *subscription) startOver() prospect {
 		}
 	}
 	s.Peers.Renew(nonce)
-	if slices.Contains(s.candidates, last) {
-		s.strike(last)
-		s.candidates = append(s.candidates, last)
-	}
-	s.searchedAt, s.over = s.Pace.Now, false
-	s.Runner.AdjustDelay()
-	return hopeful
+	s.lostLink = false
 }
 
 func (s *subscription) strike(peer match.Peer) {

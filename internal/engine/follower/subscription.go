@@ -45,6 +45,7 @@ type subscription struct {
 	searchedAt time.Duration // when the present search began
 	servedAt   time.Duration // when it last heard a source that was serving it
 	tries      int           // entries into a mesh that were undone
+	lostLink   bool          // one besides the source's has closed, and opens again only under a new nonce
 	cause      error         // why the last source was lost
 
 	first    *wire.Welcome // that announced the first state

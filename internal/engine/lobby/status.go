@@ -43,7 +43,7 @@ func (l *Lobby) tellStatus() {
 	for _, f := range l.founders {
 		if f.state == dropped {
 			status.Dropped = append(status.Dropped, f.peer)
-		} else if f.missing() && l.Pace.Now >= statusAfter {
+		} else if f.state < known && l.Pace.Now >= statusAfter {
 			status.Missing = append(status.Missing, f.peer)
 		}
 	}
