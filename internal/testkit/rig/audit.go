@@ -1,7 +1,6 @@
 package rig
 
 import (
-	"cmp"
 	"reflect"
 	"slices"
 
@@ -106,7 +105,7 @@ func (p *Peer) must(ok bool, what string) {
 func (p *Peer) check(events []match.Event, steps int) {
 	confirmed, state := p.Session.Confirmed()
 	p.must(!p.rewrote, "a confirmed frame was stepped again")
-	p.must(steps <= match.MaxDelay+cmp.Or(p.Config.TickRate, 60), "one Update stepped without bound")
+	p.must(steps <= match.MaxDelay+max(p.fastest, 4), "one Update stepped without bound")
 	effects := false
 	for _, event := range events {
 		switch e := event.(type) {

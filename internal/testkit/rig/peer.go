@@ -2,6 +2,7 @@ package rig
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/framelock-go/framelock/match"
@@ -18,6 +19,9 @@ type Peer struct {
 	Loop   time.Duration // between two Updates, by its own clock; 0 means a frame's time
 	Jitter time.Duration // each Update comes up to this much late
 	Drift  float64       // how much faster its clock runs: 0.01 is 1 %
+
+	InitTime time.Duration // that the Update in which the match starts takes
+	StepTime float64       // that each step takes, in frames
 
 	// Tamper, if set, runs after each step at this peer alone: it plants a desync.
 	Tamper func(w *World, t *match.Tick[Pad])
@@ -39,13 +43,17 @@ type Peer struct {
 	Steps    int // calls of Step
 
 	audit
-	match      *Match
-	grid, next time.Duration
-	stopped    bool
+	match         *Match
+	grid, next    time.Duration
+	stopped       bool
+	rate, fastest int // the frames a second now, and the most there have been
 }
 
 // Running reports whether the peer is still being updated.
 func (p *Peer) Running() bool { return !p.stopped && p.Err == nil }
+
+// Rate returns the frames a second of the peer's match now.
+func (p *Peer) Rate() int { return cmp.Or(p.rate, p.Config.TickRate, 60) }
 
 // Crash stops the peer without a word.
 func (p *Peer) Crash() {
@@ -73,6 +81,13 @@ func (p *Peer) update() {
 			m.Must(p.Finished == nil, "peer %d finished twice", p.ID)
 			p.Finished = &finished
 		}
+		if changed, ok := event.(match.RateChanged); ok {
+			p.rate, p.fastest = changed.TickRate, max(p.fastest, changed.TickRate)
+		}
+		if _, started := event.(match.Started); started {
+			p.rate = p.Session.Stats().TickRate
+			p.fastest = p.rate
+		}
 		if _, effect := event.(match.Effect); m.Log != nil && !effect {
 			m.Log("%v peer %d: %v", now, p.ID, event)
 		}
@@ -91,6 +106,11 @@ func (p *Peer) update() {
 	if p.next = p.grid; p.Jitter > 0 {
 		p.next += time.Duration(m.Rand.Int64N(int64(p.Jitter)))
 	}
+	busy := time.Duration(float64(p.Steps-before) * p.StepTime * float64(time.Second) / float64(p.Rate()))
+	if slices.ContainsFunc(events, func(e match.Event) bool { _, started := e.(match.Started); return started }) {
+		busy += p.InitTime
+	}
+	p.Sleep(busy)
 	if p.Updated != nil {
 		p.Updated()
 	}

@@ -53,8 +53,7 @@ func (s *scenario) judgeReplays() {
 // excused reports whether a peer has a good reason not to have finished with the others.
 func (s *scenario) excused(p *rig.Peer) bool {
 	tooLate := s.stopped && (s.machines[p].late || s.machines[p].watcher) && p.Err != nil && !errors.Is(p.Err, match.ErrDesync)
-	metADiagnosis := s.plant != nil && !s.star && s.machines[p].late && errors.Is(p.Err, match.ErrDropped) && (!p.Reads() || p.Confirmed < p.FirstRead+30)
-	return tooLate || metADiagnosis || s.plant != nil && s.plant.peer == p && errors.Is(p.Err, match.ErrDesync)
+	return tooLate || s.plant != nil && s.plant.peer == p && errors.Is(p.Err, match.ErrDesync)
 }
 
 // judgeDesyncs demands that the planted desync, and no other, was named wherever it should be. It
@@ -77,7 +76,9 @@ func (s *scenario) judgeDesyncs(staying []*rig.Peer) (ended bool) {
 		s.Must(len(desyncs) == 1, "peer %d has %d desyncs for the one planted at frame %d\n%s", p.ID, len(desyncs), s.plant.frame, s.Match)
 		s.Must(!errors.Is(p.Err, match.ErrDesync) || len(rig.EventsOf[match.Left](p)) == 0, "peer %d took a desync for a forfeit", p.ID)
 		d := desyncs[0]
-		s.Must(d.Frame == s.plant.frame && len(d.Differences) > 0 && strings.Contains(d.Differences[0].Path, s.plant.path),
+		named := len(d.Differences) > 0 && strings.Contains(d.Differences[0].Path, s.plant.path)
+		unkept := s.machines[culprit].watcher && s.watchTime > 0 && s.Rules.Terrain > 0 // a source keeps a few MiB of delayed snapshots
+		s.Must(d.Frame == s.plant.frame && (named || unkept && len(d.Differences) == 0),
 			"peer %d says %v, but %s was changed at frame %d", p.ID, d, s.plant.path, s.plant.frame)
 		s.Must(len(d.Odd) == 0 || slices.Equal(d.Odd, []match.Peer{culprit.ID}) || s.Config.Repair == match.RepairFrom(culprit.ID, 2),
 			"peer %d blames %v, and not %d", p.ID, d.Odd, culprit.ID)

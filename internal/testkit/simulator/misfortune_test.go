@@ -26,7 +26,7 @@ func (s *scenario) misfortune() {
 	act := pick(s,
 		s.order, s.order, s.order, s.order, s.outage, s.hitch, s.retune, s.retune,
 		s.leave, s.leave, s.comeBack, s.comeBack, s.comeLate, s.watchLate, s.watchLate,
-		s.sever, s.partition, s.drop, s.desync, s.desync, s.stopEarly,
+		s.sever, s.partition, s.drop, s.desync, s.desync, s.stopEarly, s.meddle, s.meddle,
 	)
 	if what := act(p); what != "" {
 		s.note("%s (peer %d)", what, p.ID)
@@ -39,16 +39,20 @@ func (s *scenario) order(p *rig.Peer) string {
 		return ""
 	}
 	sent := s.machines[p].orders
-	for range 1 + s.Rand.IntN(6) {
+	count, sizes := 1+s.Rand.IntN(6), []int{8, 8, 8, 8, 300, 300, 3000, 3000, 40_000}
+	if s.chance(0.02) {
+		count, sizes = s.Rand.IntN(400), []int{8, 900}
+	}
+	for range count {
 		player := pick(s, seatsOf(p)...)
-		data := make([]byte, s.Rand.IntN(pick(s, 8, 8, 8, 8, 300, 300, 3000, 3000, 40_000)))
+		data := make([]byte, s.Rand.IntN(pick(s, sizes...)))
 		for i := 0; i < len(data); i += 7 {
 			data[i] = byte(s.Rand.Uint32())
 		}
 		if err := p.Session.Send(player, rig.Order{Serial: sent[player], Data: data}); err == nil {
 			sent[player]++
 		} else {
-			s.Must(s.stopped, "Send: %v", err)
+			s.Must(s.stopped || errors.Is(err, match.ErrQueueFull), "Send: %v", err)
 		}
 	}
 	return "orders"
@@ -90,10 +94,10 @@ func (s *scenario) retune(p *rig.Peer) string {
 		s.weather()
 		return "weather"
 	case 1:
-		s.Must(p.Session.SetDelay(pick(s, match.Delay{}, match.FixedDelay(s.Rand.IntN(10)))) == nil || s.stopped, "SetDelay failed")
+		s.Must(p.Session.SetDelay(pick(s, match.Delay{}, s.delay())) == nil || s.stopped, "SetDelay failed")
 		return "new delay"
 	}
-	if p.Session.SetTickRate(pick(s, 20, 30, 45)) != nil {
+	if p.Session.SetTickRate(s.rate()) != nil {
 		return ""
 	}
 	return "new rate"
@@ -149,25 +153,35 @@ func (s *scenario) comeBack(p *rig.Peer) string {
 	return "rejoin"
 }
 
-func (s *scenario) join(id match.Peer, players []match.Peer) {
-	seat := func(p *rig.Peer) { p.Config.Players, p.Config.Join = players, true }
-	s.machines[s.Add(id, seat, s.equip)].late = true
+func (s *scenario) join(id match.Peer, players []match.Peer) *rig.Peer {
+	p := s.Add(id, func(p *rig.Peer) { p.Config.Players, p.Config.Join = players, true }, s.equip)
+	s.machines[p].late = true
+	return p
+}
+
+// withOpenSeatTaken returns the seating with a new peer in an open seat, or nil if there is none.
+func (s *scenario) withOpenSeatTaken() []match.Peer {
+	for player, peer := range slices.Backward(s.Config.Players) {
+		if peer == match.OpenSeat && !slices.ContainsFunc(s.Peers, func(p *rig.Peer) bool { return p.Config.Players[player] == p.ID }) {
+			players := slices.Clone(s.Config.Players)
+			players[player] = s.nextID
+			s.nextID++
+			return players
+		}
+	}
+	return nil
 }
 
 func (s *scenario) comeLate(*rig.Peer) string {
-	players := slices.Clone(s.Config.Players)
-	seat := -1
-	for player, peer := range players {
-		if peer == match.OpenSeat && !slices.ContainsFunc(s.Peers, func(p *rig.Peer) bool { return p.Config.Players[player] == p.ID }) {
-			seat = player
-		}
-	}
-	if seat < 0 || s.split != nil || s.severed[0] != nil {
+	if s.split != nil || s.severed[0] != nil {
 		return ""
 	}
-	players[seat] = s.nextID
-	s.nextID++
-	if s.join(players[seat], players); s.chance(0.5) && s.comeLate(nil) != "" {
+	players := s.withOpenSeatTaken()
+	if players == nil {
+		return ""
+	}
+	s.join(s.nextID-1, players)
+	if s.chance(0.5) && s.comeLate(nil) != "" {
 		return "two joiners at once"
 	}
 	return "late player"
@@ -270,7 +284,7 @@ func (s *scenario) stopEarly(p *rig.Peer) string {
 	return "finish amid faults"
 }
 
-// heal ends the faults, lets the match come to rest, and finishes it.
+// heal ends the faults, and lets the match come to rest.
 func (s *scenario) heal() {
 	if s.split != nil || s.severed[0] != nil {
 		s.Run(2*timeout + time.Second)
@@ -282,14 +296,27 @@ func (s *scenario) heal() {
 	for _, p := range s.Peers {
 		s.healedAt = max(s.healedAt, p.Session.Frame())
 	}
+	if s.Config.WatchDelay > 0 {
+		s.Run(3 * timeout) // a delayed watcher shows no sign of having found its next source
+	}
+	s.rest()
+}
+
+func (s *scenario) rest() {
 	polls := 0
-	s.Await(30*timeout, "the match to come to rest", func() bool {
+	s.Await(s.patience(), "the match to come to rest", func() bool {
 		polls++
 		return polls%32 == 0 && !slices.ContainsFunc(s.Peers, s.restless) || s.stopped || !slices.ContainsFunc(s.Peers, (*rig.Peer).Running)
 	})
-	for range 15 {
+}
+
+// finish ends the match.
+func (s *scenario) finish() {
+	for range s.patience() / timeout {
 		for _, p := range s.alive(s.plays) {
-			_ = p.Session.Send(seatsOf(p)[0], rig.Stop{}) // it may have finished already
+			if !s.machines[p].stopping {
+				s.machines[p].stopping = p.Session.Send(seatsOf(p)[0], rig.Stop{}) == nil // it may have finished already
+			}
 		}
 		if s.star && s.plant != nil && len(s.alive(func(p *rig.Peer) bool { return len(seatsOf(p)) > 0 })) == 0 {
 			s.abandoned = true // its last player has left on a desync, and nobody can finish it
@@ -309,6 +336,9 @@ func unfinished(p *rig.Peer) bool { return p.Running() && p.Finished == nil }
 func (s *scenario) restless(p *rig.Peer) bool {
 	if !p.Running() || s.machines[p].doomed {
 		return false
+	}
+	if s.machines[p].watcher && s.Config.WatchDelay > 0 && s.plant == nil {
+		return p.Session.Frame() < 0 // it is to be far behind at the finish
 	}
 	if p.Confirmed <= s.healedAt+10 || len(seatsOf(p)) > 0 && !s.plays(p) {
 		return true

@@ -65,9 +65,8 @@ func TestEverySeedKeepsTheInvariantsAfterAResume(t *testing.T) {
 			})
 			s.machines[p].watcher = s.machines[old].watcher
 		}
-		s.Start()
-		s.Await(30*time.Second, "the first step", func() bool {
-			return !slices.ContainsFunc(s.Peers, func(p *rig.Peer) bool { return p.Running() && p.Confirmed <= p.First })
+		s.Await(s.patience(), "the first step", func() bool {
+			return !slices.ContainsFunc(s.Peers, func(p *rig.Peer) bool { return p.Running() && p.Confirmed <= p.First && !s.machines[p].watcher })
 		})
 		s.run(&tally{counts: map[string]int{}})
 

@@ -2,6 +2,7 @@ package simulator
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"log/slog"
 	"slices"
@@ -16,6 +17,8 @@ import (
 const (
 	timeout = 4 * time.Second
 	ms      = time.Millisecond
+
+	largeTerrain = 600 << 10
 )
 
 // scenario is one seed's match, and what has been done to it.
@@ -33,6 +36,11 @@ type scenario struct {
 	abandoned bool
 	healedAt  int64 // the newest frame when the faults ended
 	done      []string
+
+	slowest   int             // the lowest tick rate there has been
+	longest   int             // the longest fixed delay
+	watchTime time.Duration   // the longest WatchDelay
+	playedAt  []time.Duration // by frame: when a player first confirmed it
 }
 
 // machine is what the scenario knows of one session.
@@ -40,6 +48,7 @@ type machine struct {
 	watcher, late bool
 	doomed        bool // it was crashed, closed or dropped
 	replaced      bool
+	stopping      bool        // it has sent Stop
 	orders        map[int]int // by player, how many it has sent
 }
 
@@ -71,14 +80,20 @@ func newScenario(t rig.T, seed uint64, log func(string, ...any)) *scenario {
 	if s.star {
 		c.Authority = match.AuthorityAt(match.Peer(pick(s, 0, peers)))
 	}
-	c.TickRate, c.Timeout, c.StartTimeout, c.HoldSeats = pick(s, 20, 20, 30, 30, 60), timeout, 10*timeout, time.Hour
+	c.TickRate, c.Timeout, c.StartTimeout, c.HoldSeats = s.rate(), timeout, 10*timeout, time.Hour
 	c.HashEvery, c.Seed = pick(s, 0, 0, 0, 7), pick(s, 0, seed)
 	c.Admit = func(match.Peer, bool) bool { return true }
 	if s.chance(0.3) {
 		c.Repair = pick(s, match.RepairFromMajority(2), match.RepairFrom(0, 2))
 	}
 	s.Rules.Terrain = pick(s, 0, 0, 0, 0, 3000, s.Rand.IntN(50_000))
-	for s.chance(0.25) {
+	if s.chance(0.004) {
+		s.Rules.Terrain = largeTerrain
+	}
+	if s.chance(0.04) {
+		c.WatchDelay = s.upTo(pick(s, 3*time.Second, 20*time.Second, 2*time.Minute))
+	}
+	for s.chance(0.25) || c.WatchDelay > 0 && len(c.Watchers) == 0 {
 		c.Watchers, s.nextID = append(c.Watchers, s.nextID), s.nextID+1
 	}
 	s.weather()
@@ -90,19 +105,62 @@ func newScenario(t rig.T, seed uint64, log func(string, ...any)) *scenario {
 	return s
 }
 
+// rate draws a tick rate: mostly a usual one, and now and then any that the API allows.
+func (s *scenario) rate() int {
+	rate := pick(s, 20, 20, 30, 30, 60)
+	switch draw := s.Rand.Float64(); {
+	case draw < 0.001:
+		rate = pick(s, match.MaxTickRate, 1+s.Rand.IntN(match.MaxTickRate))
+	case draw < 0.015:
+		rate = pick(s, 120, 144, 500)
+	case draw < 0.04:
+		rate = 1 + s.Rand.IntN(10)
+	}
+	s.slowest = min(cmp.Or(s.slowest, rate), rate)
+	return rate
+}
+
+// delay draws a fixed delay in the same way.
+func (s *scenario) delay() match.Delay {
+	frames := s.Rand.IntN(10)
+	if s.chance(0.015) {
+		frames = pick(s, match.MaxDelay, s.Rand.IntN(match.MaxDelay))
+	}
+	s.longest = max(s.longest, frames)
+	return match.FixedDelay(frames)
+}
+
+// patience returns a time in which anything that can happen has: commands and admissions wait for the
+// delay and their budget, and watchers for WatchDelay, once for each source in a chain.
+func (s *scenario) patience() time.Duration {
+	frames := time.Duration(8*s.longest + 2000)
+	return 30*timeout + frames*time.Second/time.Duration(s.slowest) + s.watchTime*time.Duration(len(s.Peers))
+}
+
 // equip gives a peer a machine and tastes of its own.
 func (s *scenario) equip(p *rig.Peer) {
 	s.machines[p] = &machine{orders: map[int]int{}}
 	frame := time.Second / time.Duration(s.Config.TickRate)
-	p.Loop, p.Drift = pick(s, frame, frame, frame, frame*5/12, frame*2), (s.Rand.Float64()-0.5)*pick(s, 0, 0.001, 0.02)
+	p.Loop = min(max(pick(s, frame, frame, frame, frame*5/12, frame*2), 4*ms), 100*ms)
+	p.Drift = (s.Rand.Float64() - 0.5) * pick(s, 0, 0.001, 0.02)
 	p.Jitter, p.CloseAtFinish = pick(s, 0, p.Loop/4), s.chance(0.5)
 	p.Config.Token = fmt.Sprint("token of ", p.ID)
 	p.Window = pick(s, -1, -1, -1, 0, 1+s.Rand.IntN(16))
 	if s.chance(0.5) {
-		p.Config.InputDelay = match.FixedDelay(s.Rand.IntN(8))
+		p.Config.InputDelay = s.delay()
 	}
 	if s.chance(0.1) {
-		p.Config.WatchDelay = s.upTo(2 * time.Second)
+		p.Config.WatchDelay = max(p.Config.WatchDelay, s.upTo(2*time.Second))
+	}
+	s.watchTime = max(s.watchTime, p.Config.WatchDelay)
+	if s.Config.WatchDelay > 0 {
+		p.Updated = func() { s.checkWatchDelay(p) }
+	}
+	if s.chance(0.04) {
+		p.InitTime = s.upTo(2 * timeout)
+	}
+	if s.chance(0.05) {
+		p.StepTime = 0.03
 	}
 	if s.Seed%5 == 0 {
 		p.Game.Predict = func(last rig.Pad, _ int) rig.Pad { return rig.Pad{Stick: last.Stick} }
@@ -163,11 +221,15 @@ func (s *scenario) note(format string, args ...any) {
 }
 
 func (s *scenario) faults() simnet.Faults {
-	return simnet.Faults{
+	faults := simnet.Faults{
 		Delay: s.upTo(pick(s, 5*ms, 50*ms, 150*ms)), Jitter: s.upTo(pick(s, 1, 10*ms, 40*ms)),
 		Loss: s.Rand.Float64() * pick(s, 0, 0.05, 0.3), Burst: pick(s, 0, 0, 2.0),
 		Repeat: pick(s, 0, 0.2), Reorder: pick(s, 0, 0.2), Bandwidth: pick(s, 0, 0, 0, 250_000),
 	}
+	if s.chance(0.04) { // a thin link with a deep queue
+		faults.Bandwidth, faults.Overhead, faults.Queue = 8000+s.Rand.IntN(24_000), 60, pick(s, 4<<10, 64<<10, 1<<20)
+	}
+	return faults
 }
 
 // weather draws new faults for all links, and other ones for a few.
@@ -201,15 +263,22 @@ func (s *scenario) plays(p *rig.Peer) bool {
 }
 
 func (s *scenario) run(tally *tally) {
-	s.Start()
-	s.Await(30*time.Second, "frame 1", func() bool {
-		return !slices.ContainsFunc(s.Peers, func(p *rig.Peer) bool { return p.Running() && p.Confirmed < 1 })
+	if ended := s.troubleTheLobby(); ended {
+		tally.add("broken lobby", 1)
+		return
+	}
+	s.Await(s.patience(), "frame 1", func() bool {
+		return !slices.ContainsFunc(s.alive(anyone), func(p *rig.Peer) bool {
+			return p.Confirmed < 1 && (!s.machines[p].watcher || s.Config.WatchDelay == 0 || p.Session.Frame() < 0)
+		})
 	})
 	for range 2 + s.Rand.IntN(8) {
 		s.Run(s.upTo(pick(s, 50*ms, 600*ms)))
 		s.misfortune()
 	}
 	s.heal()
+	s.tryAPromise()
+	s.finish()
 	s.judge()
 	tally.add("seeds", 1)
 	for _, what := range s.done {

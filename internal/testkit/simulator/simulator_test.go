@@ -17,6 +17,7 @@ var (
 	duration = flag.Duration("for", 0, "run seeds for this long instead")
 	only     = flag.Uint64("seed", 0, "run this seed alone, and log what happens")
 	shape    = flag.String("shape", "", "only `mesh` or only `star` matches")
+	most     = flag.Uint64("failures", 10, "stop after this many seeds have failed")
 )
 
 // verdict stops one seed's run, and lets the others go on.
@@ -58,7 +59,7 @@ func TestEverySeedKeepsTheInvariants(t *testing.T) {
 	var workers sync.WaitGroup
 	for range runtime.GOMAXPROCS(0) {
 		workers.Go(func() {
-			for failures.Load() < 10 {
+			for failures.Load() < *most {
 				n := next.Add(1) - 1
 				if *duration == 0 && n >= count || *duration > 0 && time.Since(began) > *duration {
 					return
