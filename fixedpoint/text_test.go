@@ -10,6 +10,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/framelock-go/framelock/internal/testkit/fuzzing"
 )
 
 func TestStringIsTheShortestDecimalThatParsesBack(t *testing.T) {
@@ -66,6 +68,7 @@ func FuzzParseAgreesWithMathBig(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
+		fuzzing.Bound(t)
 		got, err := Parse(text)
 		if n, ok := scanNumeral(text); !ok || max(n.exponent, -n.exponent) > 1000 {
 			return // math/big would work out the power of ten

@@ -96,12 +96,10 @@ func (b *Body) Move(solids []Solid) {
 }
 
 // move is one call of Move.
-type move struct {
-	*Body
-	solids    []Solid
-	moment    moment
-	shortlist shortlist
+type move struct{ surroundings }
 
+// upright tells the ground from walls and ceilings.
+type upright struct {
 	up          fixed // the factor, 1 or -1, between a Y and a height; 0 from above
 	leastGround fixed // the least height of a normal of the ground
 	steepest    fixed // the ground's greatest rise for a run of 1
@@ -121,7 +119,7 @@ func newMove(b *Body, solids []Solid) move {
 		slope = fixedpoint.Pi / 4
 	}
 	way := fixedpoint.FromAngle(slope)
-	m := move{Body: b, solids: solids, leastGround: way.X - rounding, steepest: way.Y.Div(way.X)}
+	m := move{surroundings{Body: b, solids: solids, upright: upright{leastGround: way.X - rounding, steepest: way.Y.Div(way.X)}}}
 	switch b.View {
 	case YUp:
 		m.up = one
@@ -131,13 +129,13 @@ func newMove(b *Body, solids []Solid) move {
 	return m
 }
 
-func (m *move) height(v vec) fixed { return v.Y.Mul(m.up) }
+func (u *upright) height(v vec) fixed { return v.Y.Mul(u.up) }
 
-func (m *move) upward(height fixed) vec { return vec{Y: height.Mul(m.up)} }
+func (u *upright) upward(height fixed) vec { return vec{Y: height.Mul(u.up)} }
 
-func (m *move) isGround(normal vec) bool { return m.height(normal) >= m.leastGround }
+func (u *upright) isGround(normal vec) bool { return u.height(normal) >= u.leastGround }
 
-func (m *move) isCeiling(normal vec) bool { return -m.height(normal) >= m.leastGround }
+func (u *upright) isCeiling(normal vec) bool { return -u.height(normal) >= u.leastGround }
 
 // note records a wall or a ceiling. The ground is what the body stands on at the end.
 func (m *move) note(c Contact) {

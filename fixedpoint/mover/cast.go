@@ -26,26 +26,26 @@ func (h hit) before(other hit) bool {
 func slanted(normal vec) bool { return normal.X != 0 && normal.Y != 0 }
 
 // cast returns the first solid in the way of a motion. One that the body overlaps is not in the way.
-func (m *move) cast(motion vec) hit {
-	first := m.firstHit(m.Position, motion)
-	if !first.Touching || m.Shape.Radius() > 0 {
+func (s *surroundings) cast(motion vec) hit {
+	first := s.firstHit(s.Position, motion)
+	if !first.Touching || s.Shape.Radius() > 0 {
 		return first
 	}
 	// A corner of the body may have met a seam. Then the surface is the same on both sides, and the
 	// normal of the solid's own corner means nothing.
 	ahead, aside := motion.WithLength(skin), motion.Perp().WithLength(sliver)
-	from := m.Position.Add(motion.Scale(first.time)).Sub(ahead)
-	left := m.firstHit(from.Add(aside), ahead.Scale(4*one))
-	right := m.firstHit(from.Sub(aside), ahead.Scale(4*one))
+	from := s.Position.Add(motion.Scale(first.time)).Sub(ahead)
+	left := s.firstHit(from.Add(aside), ahead.Scale(4*one))
+	right := s.firstHit(from.Sub(aside), ahead.Scale(4*one))
 	if left.Touching && right.Touching && left.Normal.Within(right.Normal, sliver) {
 		first.Contact = Contact{true, min(left.Solid, right.Solid), left.Normal.Lerp(right.Normal, one/2)}
 	}
 	return first
 }
 
-func (m *move) firstHit(from, motion vec) (first hit) {
-	for i, by := range m.near(m.reach(from, motion)) {
-		h := m.sweep(from.Add(by), motion, i)
+func (s *surroundings) firstHit(from, motion vec) (first hit) {
+	for i, by := range s.near(s.reach(from, motion)) {
+		h := s.sweep(from.Add(by), motion, i)
 		if h.before(first) {
 			first = h
 		}
@@ -53,9 +53,9 @@ func (m *move) firstHit(from, motion vec) (first hit) {
 	return first
 }
 
-func (m *move) sweep(from, motion vec, index int) hit {
-	solid := &m.solids[index]
-	body := m.Shape.Move(from)
+func (s *surroundings) sweep(from, motion vec, index int) hit {
+	solid := &s.solids[index]
+	body := s.Shape.Move(from)
 	found, ok := body.Sweep(motion, solid.Shape)
 	if !ok || found.Normal == (vec{}) {
 		return hit{}
@@ -74,7 +74,7 @@ func (m *move) sweep(from, motion vec, index int) hit {
 			h.Normal = pressed.Normal
 		}
 	}
-	if solid.OneWay && (m.DropThrough || !m.isGround(h.Normal)) {
+	if solid.OneWay && (s.DropThrough || !s.isGround(h.Normal)) {
 		return hit{}
 	}
 	return h
@@ -142,16 +142,16 @@ func (m *move) approach(motion vec) hit {
 }
 
 // entersAt reports whether the body would overlap a solid at a place that it does not overlap now.
-func (m *move) entersAt(place vec) bool {
-	for i, by := range m.near(m.reach(place, vec{})) {
-		solid := &m.solids[i]
-		if !solid.OneWay && m.overlaps(place.Add(by), solid) && !m.overlaps(m.Position.Add(by), solid) {
+func (s *surroundings) entersAt(place vec) bool {
+	for i, by := range s.near(s.reach(place, vec{})) {
+		solid := &s.solids[i]
+		if !solid.OneWay && s.overlaps(place.Add(by), solid) && !s.overlaps(s.Position.Add(by), solid) {
 			return true
 		}
 	}
 	return false
 }
 
-func (m *move) overlaps(place vec, solid *Solid) bool {
-	return m.Shape.Move(place).Overlaps(solid.Shape)
+func (s *surroundings) overlaps(place vec, solid *Solid) bool {
+	return s.Shape.Move(place).Overlaps(solid.Shape)
 }

@@ -6,6 +6,15 @@ import (
 	"github.com/framelock-go/framelock/fixedpoint"
 )
 
+// surroundings answers what a body would touch, and moves nothing.
+type surroundings struct {
+	*Body
+	upright
+	solids    []Solid
+	moment    moment
+	shortlist shortlist
+}
+
 // moment says where the moving solids are taken to be.
 type moment uint8
 
@@ -16,16 +25,16 @@ const (
 )
 
 // shift returns what to add to the body's place, in order to test it against a solid at this moment.
-func (m *move) shift(solid *Solid) (by vec, present bool) {
-	if m.moment == afterMotion {
+func (s *surroundings) shift(solid *Solid) (by vec, present bool) {
+	if s.moment == afterMotion {
 		return vec{}, true
 	}
-	return solid.Motion, m.moment == beforeMotion || solid.Motion == vec{}
+	return solid.Motion, s.moment == beforeMotion || solid.Motion == vec{}
 }
 
 // reach returns a box that overlaps all that the body can touch on its way.
-func (m *move) reach(from, motion vec) fixedpoint.Box {
-	bounds := m.Shape.Bounds().Move(from)
+func (s *surroundings) reach(from, motion vec) fixedpoint.Box {
+	bounds := s.Shape.Bounds().Move(from)
 	return bounds.Union(bounds.Move(motion)).Grow(1)
 }
 
@@ -38,34 +47,34 @@ type shortlist struct {
 }
 
 // near yields, in their order, the index and the shift of the solids whose bounds overlap a box.
-func (m *move) near(box fixedpoint.Box) iter.Seq2[int, vec] {
+func (s *surroundings) near(box fixedpoint.Box) iter.Seq2[int, vec] {
 	return func(yield func(int, vec) bool) {
-		m.shortlistFor(box)
-		count, all := m.shortlist.count, m.shortlist.count > len(m.shortlist.indexes)
+		s.shortlistFor(box)
+		count, all := s.shortlist.count, s.shortlist.count > len(s.shortlist.indexes)
 		if all {
-			count = len(m.solids)
+			count = len(s.solids)
 		}
 		for i := range count {
 			if !all {
-				i = int(m.shortlist.indexes[i])
+				i = int(s.shortlist.indexes[i])
 			}
-			by, present := m.shift(&m.solids[i])
-			if present && box.Move(by).Overlaps(m.solids[i].Shape.Bounds()) && !yield(i, by) {
+			by, present := s.shift(&s.solids[i])
+			if present && box.Move(by).Overlaps(s.solids[i].Shape.Bounds()) && !yield(i, by) {
 				return
 			}
 		}
 	}
 }
 
-func (m *move) shortlistFor(box fixedpoint.Box) {
-	list := &m.shortlist
+func (s *surroundings) shortlistFor(box fixedpoint.Box) {
+	list := &s.shortlist
 	if list.area.Union(box) == list.area {
 		return
 	}
-	margin := m.Shape.Bounds().Size().X + m.Velocity.Length() + m.stepHeight()
+	margin := s.Shape.Bounds().Size().X + s.Velocity.Length() + s.stepHeight()
 	list.area, list.count = box.Grow(margin), 0
-	for i := range m.solids {
-		solid := &m.solids[i]
+	for i := range s.solids {
+		solid := &s.solids[i]
 		area := list.area
 		if solid.Motion != (vec{}) {
 			area = area.Union(area.Move(solid.Motion))

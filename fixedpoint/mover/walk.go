@@ -71,7 +71,7 @@ func (m *move) stride(ground Contact, x fixed) (blocked bool) {
 }
 
 // stepHeight is never zero, so that solids which are level but for rounding make one floor.
-func (m *move) stepHeight() fixed { return max(m.StepHeight, 0) + 4*skin }
+func (s *surroundings) stepHeight() fixed { return max(s.StepHeight, 0) + 4*skin }
 
 // stepUp goes up, forward and down. Unless that leads onto a ledge, it leaves the body where it was.
 func (m *move) stepUp(x fixed) Contact {
