@@ -14,7 +14,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 	"unicode"
 
 	"github.com/stretchr/testify/assert"
@@ -22,6 +21,7 @@ import (
 
 	"github.com/framelock-go/framelock/internal/record"
 	"github.com/framelock-go/framelock/internal/state/plan"
+	"github.com/framelock-go/framelock/internal/testkit/fuzzing"
 	"github.com/framelock-go/framelock/match"
 	"github.com/framelock-go/framelock/replay"
 )
@@ -263,9 +263,7 @@ func FuzzOpen(f *testing.F) {
 	f.Add(golden(f, "format2-graph.replay"))
 	f.Add(slices.Concat(blocksOf(golden(f, goldenFiles[0]))[:3]...))
 	f.Fuzz(func(t *testing.T, file []byte) {
-		defer func(began time.Time) {
-			require.Less(t, time.Since(began), 20*time.Second, "a bound that only work out of all proportion passes")
-		}(time.Now())
+		fuzzing.Bound(t)
 		parts := blocksOf(file)
 		for i, part := range parts {
 			if i > 0 && len(part) >= prefixSize {

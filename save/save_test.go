@@ -12,7 +12,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -20,6 +19,7 @@ import (
 	"github.com/framelock-go/framelock/fixedpoint"
 	"github.com/framelock-go/framelock/internal/record"
 	"github.com/framelock-go/framelock/internal/state/stepper"
+	"github.com/framelock-go/framelock/internal/testkit/fuzzing"
 	"github.com/framelock-go/framelock/match"
 	"github.com/framelock-go/framelock/save"
 	"github.com/framelock-go/framelock/snapshot"
@@ -150,9 +150,7 @@ func FuzzReadSave(f *testing.F) {
 	rules, err := stepper.Compile(orchardGame)
 	require.NoError(f, err)
 	f.Fuzz(func(t *testing.T, file []byte) {
-		defer func(began time.Time) {
-			require.Less(t, time.Since(began), 20*time.Second, "a bound that only work out of all proportion passes")
-		}(time.Now())
+		fuzzing.Bound(t)
 		file = slices.Clone(file)
 		for rest := file[min(signatureSize, len(file)):]; len(rest) >= prefixSize; {
 			size := int(min(binary.LittleEndian.Uint32(rest[1:]), uint32(len(rest)-prefixSize)))

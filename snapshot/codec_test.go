@@ -16,6 +16,7 @@ import (
 	"lukechampine.com/blake3"
 
 	"github.com/framelock-go/framelock/fixedpoint"
+	"github.com/framelock-go/framelock/internal/testkit/fuzzing"
 	"github.com/framelock-go/framelock/snapshot"
 )
 
@@ -236,6 +237,7 @@ func FuzzDecode(f *testing.F) {
 	f.Add(base)
 	f.Add(codec.Append(nil, &world{}))
 	f.Fuzz(func(t *testing.T, data []byte) {
+		fuzzing.Bound(t)
 		var target world
 		require.NoError(t, codec.Decode(&target, base))
 		if codec.Decode(&target, data) != nil {

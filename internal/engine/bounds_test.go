@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/framelock-go/framelock/internal/testkit/fuzzing"
 	"github.com/framelock-go/framelock/internal/testkit/rig"
 	"github.com/framelock-go/framelock/match"
 )
@@ -123,12 +124,13 @@ func TestConfirmedRunsOnlySoFarAheadOfAgreed(t *testing.T) {
 // FuzzMessages has one peer of a running match send any messages at all. Nobody may panic, step
 // without bound or wait for ever.
 func FuzzMessages(f *testing.F) {
-	for kind := range byte(20) {
+	for kind := range byte(24) {
 		for shape := range byte(6) {
 			f.Add(shape, []byte{kind, 3, 1, 40, 1, kind + 1, 0, 128 | kind, 2, 1, 1})
 		}
 	}
 	f.Fuzz(func(t *testing.T, shape byte, script []byte) {
+		fuzzing.Bound(t)
 		m := rig.New(t, 1, rig.Modes[shape%2], 3, link(20*ms, 0))
 		m.Config.TickRate, m.Config.Timeout, m.Config.StartTimeout, m.Rules.Frames = 20, second, 2*second, 40
 		m.Config.Watchers = []match.Peer{3}

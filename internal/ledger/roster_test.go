@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/framelock-go/framelock/internal/ledger/field"
+	"github.com/framelock-go/framelock/internal/testkit/fuzzing"
 )
 
 func seat(n int) Claim { return Claim{Seats: []int{n}, Choices: []string{"red"}, Key: []byte{}} }
@@ -55,6 +56,7 @@ func TestAProofHoldsForOneTokenAndOneLink(t *testing.T) {
 func FuzzRoster(f *testing.F) {
 	f.Add(history().Append(nil, 21, 0), AdmitItem(Identity{4, 44}, seat(0), 1).Body)
 	f.Fuzz(func(t *testing.T, encoded, body []byte) {
+		fuzzing.Bound(t)
 		r := field.NewReader(encoded)
 		ro := ReadRoster(&r, 2)
 		if !r.Done() {

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/framelock-go/framelock/internal/testkit/fuzzing"
 	"github.com/framelock-go/framelock/match"
 	"github.com/framelock-go/framelock/p2p/internal/protocol"
 )
@@ -113,6 +114,7 @@ func FuzzRoom(f *testing.F) {
 		f.Add(strings.Join(lines, "\n"))
 	}
 	f.Fuzz(func(t *testing.T, script string) {
+		fuzzing.Bound(t)
 		var b bench
 		var told protocol.Room
 		for line := range strings.SplitSeq(script, "\n") {

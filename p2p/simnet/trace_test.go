@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/framelock-go/framelock/internal/testkit/fuzzing"
 	"github.com/framelock-go/framelock/p2p/simnet"
 )
 
@@ -44,6 +45,7 @@ func FuzzParseTrace(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
+		fuzzing.Bound(t)
 		trace, err := simnet.ParseTrace(strings.NewReader(text))
 		if err != nil {
 			return

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/framelock-go/framelock/examples/duel/padfile"
+	"github.com/framelock-go/framelock/internal/testkit/fuzzing"
 )
 
 const (
@@ -64,6 +65,7 @@ func FuzzRead(f *testing.F) {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
+		fuzzing.Bound(t)
 		pads, err := padfile.Read(strings.NewReader(text))
 		assert.Equal(t, err == nil, len(pads) > 0)
 		assert.LessOrEqual(t, len(pads), len(text)/10)

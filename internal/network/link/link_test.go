@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/framelock-go/framelock/internal/network/wire"
+	"github.com/framelock-go/framelock/internal/testkit/fuzzing"
 	"github.com/framelock-go/framelock/match"
 	"github.com/framelock-go/framelock/p2p/simnet"
 )
@@ -123,6 +124,7 @@ func FuzzPackets(f *testing.F) {
 		f.Add(append([]byte{byte(len(packet))}, packet...))
 	}
 	f.Fuzz(func(t *testing.T, script []byte) {
+		fuzzing.Bound(t)
 		p := newPair(t, 1, simnet.Faults{})
 		victim := p.links[1]
 		victim.Urgent.Write(1, make([]byte, 3000))

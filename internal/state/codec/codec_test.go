@@ -7,13 +7,13 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/framelock-go/framelock/internal/state/codec"
 	"github.com/framelock-go/framelock/internal/state/graph"
+	"github.com/framelock-go/framelock/internal/testkit/fuzzing"
 )
 
 func takesThePlainPath[S any](t *testing.T, rules ...graph.Rule) bool {
@@ -88,8 +88,7 @@ func FuzzLayouts(f *testing.F) {
 	f.Add("graph []struct{}", graphBytes(words(1, 0, 1, 0, 0, 1<<31-1), "graph []struct{}, []struct{}"))
 	f.Add("graph map #1 | struct{Key int8; Value [2]uint8}", graphBytes(append(words(1, 0, 1, 2, 2, 1, 1), 1, 2, 3), "graph map #1, map #1, #1 | struct{Key int8; Value [2]uint8}"))
 	f.Fuzz(func(t *testing.T, text string, data []byte) {
-		watchdog := time.AfterFunc(5*time.Second, func() { panic("the layout and the bytes took too long") })
-		defer watchdog.Stop()
+		fuzzing.Bound(t)
 		layout, err := codec.ParseLayout(text)
 		if err != nil || layout.Check(data) != nil {
 			return

@@ -11,6 +11,7 @@ import (
 	"github.com/framelock-go/framelock/fixedpoint/pool"
 	"github.com/framelock-go/framelock/internal/state/convert"
 	"github.com/framelock-go/framelock/internal/state/plan"
+	"github.com/framelock-go/framelock/internal/testkit/fuzzing"
 )
 
 func mapping(t testing.TB, old, now any) *convert.Mapping {
@@ -189,6 +190,7 @@ func FuzzConvert(f *testing.F) {
 	f.Add(to.Layout().String(), bytesOf(f, target{Kids: []target{{A: 1}}}))
 	f.Add("struct{F uint8; Z []string; A fixed}", make([]byte, 13))
 	f.Fuzz(func(t *testing.T, text string, data []byte) {
+		fuzzing.Bound(t)
 		from, err := plan.ParseLayout(text)
 		if err != nil {
 			return

@@ -5,11 +5,11 @@ import (
 	"bytes"
 	"io"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/framelock-go/framelock/internal/state/shape"
+	"github.com/framelock-go/framelock/internal/testkit/fuzzing"
 )
 
 // abuse gives bytes that nobody vouches for to all that reads them. It reports whether they parsed.
@@ -62,8 +62,7 @@ func FuzzBytes(f *testing.F) {
 	f.Add(data)
 	f.Add(take(f, c, new(world)).all())
 	f.Fuzz(func(t *testing.T, data []byte) {
-		watchdog := time.AfterFunc(5*time.Second, func() { panic("the bytes took too long") })
-		defer watchdog.Stop()
+		fuzzing.Bound(t)
 		abuse(t, c, good, data)
 	})
 }
