@@ -12,6 +12,13 @@ const (
 	// MaxNotice is the most frames between a member's admission and its first frame.
 	MaxNotice = 4096
 
+	// MaxMembers is the most members that a source may have a roster hold, with those who have lately left.
+	MaxMembers = 8 * match.MaxPlayers
+	// MaxProposals is the most items of the engine's own that one peer puts into a frame.
+	MaxProposals = 4
+	// MaxRosterItems is the most items of one row that change the roster.
+	MaxRosterItems = (MaxProposals + 1) * match.MaxPlayers
+
 	maxID = 1 << 30
 )
 
@@ -136,6 +143,9 @@ func (ro *Roster) Apply(frame int64, items []Item) {
 			}
 		case Rate:
 			if perSecond := ReadRate(item); perSecond > 0 {
+				if last := len(ro.rates) - 1; ro.rates[last].after == frame {
+					ro.rates = ro.rates[:last]
+				}
 				ro.rates = append(ro.rates, rate{frame, perSecond})
 			}
 		}
@@ -201,8 +211,13 @@ func ReadRoster(r *field.Reader, players int) *Roster {
 	if ro.rates[0].perSecond == 0 {
 		r.Fail()
 	}
-	for range r.Int(8 * match.MaxPlayers) {
+	seats := 0
+	for range r.Int(MaxMembers) {
 		m := readIdentity(r, players)
+		seats += len(m.Seats)
+		if seats > MaxMembers {
+			r.Fail()
+		}
 		m.ID, m.Admitted, m.From = r.Int(ro.nextID-1), r.Frame()-1, r.Frame()
 		if r.Bool() {
 			m.LeftAt, m.LeftTime = r.Frame(), -time.Duration(r.Count(1<<40))*time.Millisecond

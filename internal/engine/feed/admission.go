@@ -56,13 +56,8 @@ func (f *Feed) judge(g *guest, sponsor Sponsor) {
 			f.refuse(g, "the game did not admit it")
 		}
 	}
-	if g.Closed() {
-		return
-	}
-	g.state = allowed
-	if g.Watches() && f.delays() && f.shownToWatchers() < f.ledger.Oldest() && f.ledger.Oldest() > f.ledger.First {
-		// This peer has only just joined, and has nothing old enough to show yet.
-		g.Send(&wire.Extend{Peer: g.Peer, Wait: f.config.WatchDelay})
+	if !g.Closed() {
+		g.state = allowed
 	}
 }
 

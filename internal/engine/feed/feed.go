@@ -52,10 +52,11 @@ type guest struct {
 	overAt int64 // the urgent stream's length after MatchOver; 0 if that is not sent
 
 	welcomedAt time.Duration
+	recheckAt  time.Duration // when to look again at what it waits for
 
 	// For a player on its way in.
-	proposedAt, recheckAt time.Duration
-	proposedFor           int64 // about the row that the proposal is in
+	proposedAt  time.Duration
+	proposedFor int64 // about the row that the proposal is in
 }
 
 func (g *guest) welcomed() bool { return g.state >= loading }

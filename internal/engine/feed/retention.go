@@ -1,9 +1,14 @@
 package feed
 
 import (
+	"time"
+
 	"github.com/framelock-go/framelock/internal/ledger"
 	"github.com/framelock-go/framelock/match"
 )
+
+// checksWithin is how long a guest's check may take, for its desync to be traced to the field.
+const checksWithin = 4 * time.Second
 
 // OldestState returns the first frame whose snapshot a guest may still need: to start from, or for
 // the diagnosis of its desync.
@@ -22,7 +27,7 @@ func (f *Feed) OldestState() int64 {
 		if delayed {
 			shown = f.shownToWatchers()
 		}
-		oldest = min(oldest, max(g.Hashes.Matched, shown-ledger.MaxUnagreed))
+		oldest = min(oldest, max(g.Hashes.Matched, shown-max(ledger.MaxUnagreed, int64(f.pace.Clock.Frames(checksWithin)))))
 	}
 	return oldest
 }

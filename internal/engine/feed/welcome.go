@@ -17,6 +17,7 @@ func (f *Feed) welcome(g *guest) {
 		welcome = f.begin(g)
 	}
 	if welcome == nil {
+		f.keepWaiting(g)
 		return
 	}
 	g.state, g.welcomedAt, g.RepeatsAsNeeded = loading, f.pace.Now, true
@@ -24,6 +25,14 @@ func (f *Feed) welcome(g *guest) {
 	g.Hashes.Active = true
 	g.Send(welcome)
 	f.sendCheck(g)
+}
+
+// keepWaiting tells a watcher now and then not to give up on a source that has nothing old enough to show.
+func (f *Feed) keepWaiting(g *guest) {
+	if g.Watches() && f.delays() && !g.Closed() && f.pace.Now >= g.recheckAt {
+		g.recheckAt = f.pace.Now + f.config.Timeout/2
+		g.Send(&wire.Extend{Peer: g.Peer, Wait: min(f.config.Timeout, wire.MaxExtension)})
+	}
 }
 
 // resume welcomes a guest that has followed this match at another source.

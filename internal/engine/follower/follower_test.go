@@ -51,7 +51,8 @@ func TestARowThatIsNoRowOfTheGameIsMalformed(t *testing.T) {
 	b := partstest.New(t, match.Config{Players: []match.Peer{1}, Watchers: []match.Peer{0}})
 	w := NewWatcher(b.Parts)
 	source := welcome(t, b, w, 1)
-	assert.Equal(t, link.Malformed, w.Receive(source, &wire.Frame{Row: []byte{1, 2}}))
+	stranger := ledger.Row{Cells: []byte{1, 0}, Items: []ledger.Item{{Kind: ledger.Arrival, Player: 5}}}
+	assert.Equal(t, link.Malformed, w.Receive(source, &wire.Frame{Row: source.Rows.Append(nil, &stranger)}))
 	assert.Zero(t, b.Ledger.Final())
 }
 
@@ -82,4 +83,13 @@ func TestAJoinerEntersTheMeshOnceItsAdmissionIsAgreed(t *testing.T) {
 	b.Ledger.Confirm(nil, false)
 	b.Ledger.Agree(1)
 	assert.Equal(t, role.EnterMesh{Fallback: j}, j.Update())
+}
+
+func TestAWelcomeAfterTheClientsFirstFrameIsMalformed(t *testing.T) {
+	b := partstest.New(t, match.Config{Players: []match.Peer{1, 0}, Authority: match.AuthorityAt(1)})
+	c := NewClient(b.Parts)
+	source := b.Link(1)
+	c.Update()
+	late := &wire.Welcome{Frame: 1 << 21, WithState: true, Choices: []string{"", ""}, Roster: b.Roster(source.Identity, b.Peers.Self())}
+	assert.Equal(t, link.Malformed, c.Receive(source, late))
 }

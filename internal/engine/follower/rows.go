@@ -96,7 +96,7 @@ func (s *subscription) takeRow(frame *wire.Frame) link.Outcome {
 	if outcome := s.source.Rows.Read(frame.Row, row); outcome != link.Taken {
 		return outcome
 	}
-	if !s.Runner.Schema.ValidRow(row, l.Setup.Players) {
+	if !s.Runner.Schema.ValidRow(row, l.Setup.Players) || len(l.Roster.Members()) > ledger.MaxMembers {
 		return link.Malformed
 	}
 	s.unstepped += rowSize(l.Commit())

@@ -157,7 +157,7 @@ func (r *Runner) ReadLocal(delivered func(body []byte) bool) {
 
 func (r *Runner) placeProposals(row *ledger.Row, delivered func(body []byte) bool) {
 	own := &r.ledger.Own
-	for len(own.Proposals) > 0 && own.Outbox.Open() {
+	for len(own.Proposals) > 0 && len(row.Items) < ledger.MaxProposals && own.Outbox.Open() {
 		item := own.Proposals[0]
 		if item.Large() && !delivered(item.Body) {
 			return

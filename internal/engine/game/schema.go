@@ -91,12 +91,16 @@ func (s *Schema) ValidCommand(item ledger.Item) bool {
 
 // ValidRow reports whether a final row is one of this game, in a match of that many players.
 func (s *Schema) ValidRow(row *ledger.Row, players int) bool {
+	changes := 0
 	for _, item := range row.Items {
+		if item.Kind == ledger.Admit || item.Kind == ledger.Leave || item.Kind == ledger.Rate {
+			changes++
+		}
 		if item.Player >= players || item.Kind > ledger.Away && !s.ValidCommand(item) {
 			return false
 		}
 	}
-	return s.ValidCells(row.Cells, false)
+	return changes <= ledger.MaxRosterItems && s.ValidCells(row.Cells, false)
 }
 
 // Describe returns what must be equal about the game at every peer.

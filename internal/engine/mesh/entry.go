@@ -37,7 +37,7 @@ func (g *group) entryTimeout() time.Duration {
 // guest's LaneStart, Seated, and its first input.
 func (m *Mesh) Notice(r *peers.Remote) (frames int, ok bool) {
 	slowest := max(r.RoundTrip, m.slowestRoundTrip())
-	return int(m.Pace.Clock.Frames(slowest*5/2)) + m.Peers.Network(r).Margin() + 6, m.calm()
+	return int(m.Pace.Clock.Frames(slowest*5/2)) + m.Peers.Network(r).Margin() + 3, m.calm()
 }
 
 // calm reports whether the members are settled: none is leaving, and no diagnosis runs.

@@ -112,7 +112,7 @@ func (w *watchdog) tieBreak(m *member) time.Duration {
 func (w *watchdog) endIfDropped() {
 	var cause error
 	for _, m := range w.group.members {
-		if m.droppedUs == nil && !m.gone() && !m.countdown.Quiet() {
+		if m.droppedUs == nil && m.state == playing && !m.countdown.Quiet() {
 			return
 		}
 		if m.droppedUs != nil && (cause == nil || m.remote.Goodbye.Text != secondHand) {

@@ -48,8 +48,8 @@ func laneFault(parts *Parts, lane *ledger.Lane, frame int64, repeats bool) strin
 		return "it sent bytes that are no input of this game"
 	}
 	lane.Budget.NextFrame()
-	for _, item := range row.Items {
-		proposal := parts.Ledger.Mesh() && (item.Kind == ledger.Admit || item.Kind == ledger.Rate)
+	for i, item := range row.Items {
+		proposal := parts.Ledger.Mesh() && i < ledger.MaxProposals && (item.Kind == ledger.Admit || item.Kind == ledger.Rate)
 		switch {
 		case !lane.Budget.Open():
 			return "it sent commands faster than the limit"

@@ -34,7 +34,7 @@ type pacer struct {
 
 // window returns the most bytes that may be on their way. It bounds the queue on a link that proves
 // far slower than the allowance.
-func (p *pacer) window() int { return 2 * p.allowance }
+func (p *pacer) window() int { return 3 * p.allowance }
 
 // refill grants the bytes for the time that has passed. thin says that the link is known to be so.
 func (p *pacer) refill(now, roundTrip time.Duration, hurry, thin bool) {
@@ -76,7 +76,7 @@ func (p *pacer) endRound(now time.Duration, hurry bool) {
 	case p.backedOff || !hurry:
 		p.allowance = min(bulkWindow/2, p.allowance+p.allowance/8)
 	default:
-		p.allowance = min(bulkWindow/2, p.allowance+p.allowance*2/3)
+		p.allowance = min(bulkWindow/2, 2*p.allowance)
 	}
 	p.began, p.total, p.samples, p.bytes, p.resent = now, 0, 0, 0, 0
 }

@@ -19,6 +19,9 @@ func (r *receiver) ready() []byte { return r.bytes.bytes()[:r.unread] }
 func (r *receiver) consume(n int) {
 	r.bytes.head += n
 	r.unread -= n
+	if r.bytes.len() == 0 {
+		r.bytes.compact() // a stream that has gone idle gives its memory back
+	}
 }
 
 // accept stores what is new in a segment. What does not fit is dropped, and will be sent again.

@@ -35,8 +35,9 @@ type RowCoder struct {
 	lastSent, lastRead []byte // cells
 	change, message    []byte
 
-	ahead, held    []largeBody
-	sent, received int64 // large bodies
+	ahead          []largeBody
+	held           map[int64][]byte // by number
+	sent, received int64            // large bodies
 	heldBytes      int
 }
 
@@ -101,28 +102,32 @@ func (c *RowCoder) Parse(coded []byte, row *ledger.Row) Outcome {
 	r := field.NewReader(coded)
 	r.Sparse(row.Cells)
 	row.ClearItems()
-	var used []int64
+	var used map[int64]bool
 	for r.Len() > 0 {
 		item := ledger.Item{Kind: ledger.Kind(r.Int(maxKind)), Player: r.Int(match.MaxPlayers - 1)}
 		number := r.Frame()
-		switch i := c.find(number); {
+		switch body := c.held[number]; {
 		case number == 0:
 			item.Body = slices.Clone(r.Bytes(ledger.MaxInline))
 		case number > c.received:
 			return Later
-		case i < 0 || slices.Contains(used, number):
+		case body == nil || used[number]:
 			return Malformed
 		default:
-			item.Body, used = c.held[i].body, append(used, number)
+			if used == nil {
+				used = map[int64]bool{}
+			}
+			item.Body, used[number] = body, true
 		}
-		if row.Items = append(row.Items, item); len(row.Items) > maxItems {
+		row.Items = append(row.Items, item)
+		if len(row.Items) > maxItems {
 			return Malformed
 		}
 	}
 	if !r.OK() {
 		return Malformed
 	}
-	for _, number := range used {
+	for number := range used {
 		c.release(number)
 	}
 	return Taken
@@ -173,20 +178,17 @@ func (c *RowCoder) TakeBody(payload []byte) Outcome {
 		return Later
 	}
 	c.received++
-	c.held = append(c.held, largeBody{number: c.received, body: slices.Clone(payload)})
+	if c.held == nil {
+		c.held = map[int64][]byte{}
+	}
+	c.held[c.received] = slices.Clone(payload)
 	c.heldBytes += len(payload)
 	return Taken
 }
 
-func (c *RowCoder) find(number int64) int {
-	return slices.IndexFunc(c.held, func(p largeBody) bool { return p.number == number })
-}
-
 func (c *RowCoder) release(number int64) bool {
-	i := c.find(number)
-	if i >= 0 {
-		c.heldBytes -= len(c.held[i].body)
-		c.held = slices.Delete(c.held, i, i+1)
-	}
-	return i >= 0
+	body, held := c.held[number]
+	c.heldBytes -= len(body)
+	delete(c.held, number)
+	return held
 }

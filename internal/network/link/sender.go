@@ -16,6 +16,9 @@ type sender struct {
 	flights ring.Queue[flight] // cover acked to sent
 	held    int                // bytes of them that the peer has
 
+	// When a flight last arrived, and when the newest that has arrived went out.
+	arrivalAt, arrivedFrom time.Duration
+
 	// The longest and the shortest time from first sending to acknowledgement, since they were cleared.
 	slowest, quickest time.Duration
 }
@@ -76,8 +79,8 @@ func (s *sender) acknowledge(now time.Duration, have int64, spans []wire.Span, a
 			break
 		}
 		s.timed(now - f.first)
-		if arrived != nil && !f.held {
-			arrived(f)
+		if !f.held {
+			s.arrive(now, f, arrived)
 		}
 		s.flights.Pop(1)
 	}
@@ -90,11 +93,16 @@ func (s *sender) acknowledge(now time.Duration, have int64, spans []wire.Span, a
 		if f.from >= have+int64(spans[0].From) && !f.held {
 			f.held = true
 			s.held += f.size()
-			if arrived != nil {
-				arrived(f)
-			}
+			s.arrive(now, f, arrived)
 		}
 		i++
+	}
+}
+
+func (s *sender) arrive(now time.Duration, f *flight, arrived func(*flight)) {
+	s.arrivalAt, s.arrivedFrom = now, max(s.arrivedFrom, f.first)
+	if arrived != nil {
+		arrived(f)
 	}
 }
 
@@ -124,7 +132,9 @@ func (s *sender) overdue(now, timeout time.Duration, backOff bool) (from, to int
 		if backOff {
 			wait += timeout * time.Duration(min(f.copies, 4)) / 2
 		}
-		lost := !f.held && now-f.at > wait
+		// While older flights keep arriving, this one may only be behind them in a queue.
+		overtaken := s.arrivedFrom >= f.at
+		lost := !f.held && now-f.at > wait && (overtaken || now-s.arrivalAt > wait)
 		if from < to && (!lost || f.to-from > wire.MaxSegment) {
 			break
 		}

@@ -143,7 +143,7 @@ func (g *Graph) stepParty(sprites []*Sprite) {
 func open[S any](p *Peer, game match.Game[S, Pad]) (match.Session[S, Pad], error) {
 	switch {
 	case p.Mode == Lockstep:
-		return lockstep.New(game, p.Config)
+		return lockstep.New(game, p.Config, p.Options...)
 	case p.Window >= 0:
 		return rollback.New(game, p.Config, rollback.Window(p.Window))
 	}

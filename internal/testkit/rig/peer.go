@@ -5,16 +5,18 @@ import (
 	"slices"
 	"time"
 
+	"github.com/framelock-go/framelock/lockstep"
 	"github.com/framelock-go/framelock/match"
 )
 
 // Peer is one session, the machine that it runs on, and the record of what it did.
 type Peer struct {
-	ID     match.Peer
-	Config match.Config
-	Game   match.Game[World, Pad]
-	Mode   Mode
-	Window int // -1 for the default
+	ID      match.Peer
+	Config  match.Config
+	Game    match.Game[World, Pad]
+	Mode    Mode
+	Window  int // -1 for the default
+	Options []lockstep.Option
 
 	Loop   time.Duration // between two Updates, by its own clock; 0 means a frame's time
 	Jitter time.Duration // each Update comes up to this much late

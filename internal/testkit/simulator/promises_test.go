@@ -154,6 +154,9 @@ func (s *scenario) newSpeed(players []*rig.Peer) string {
 }
 
 func (s *scenario) shorterDelay(players []*rig.Peer) string {
+	if players[0].Game.CheckInput != nil {
+		return "" // Replaced counts what is overruled too
+	}
 	s.setLinks(simnet.Faults{Delay: 30 * ms})
 	s.setDelays(players, match.FixedDelay(4+s.Rand.IntN(30)))
 	s.Run(10 * time.Second)

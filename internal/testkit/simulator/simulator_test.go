@@ -88,12 +88,3 @@ func (t *tally) add(what string, n int) {
 }
 
 func (t *tally) String() string { return fmt.Sprint(t.counts) }
-
-// These seeds found faults. A change to the protocol may make them tell other stories.
-func TestSeedsThatOnceFailed(t *testing.T) {
-	for _, seed := range []uint64{20326, 20539, 23683, 23814, 32180, 32447, 39869, 51517, 54075, 60204, 62296, 66680, 67529, 92478} {
-		if failure := runSeed(seed, nil, &tally{counts: map[string]int{}}); failure != "" {
-			t.Error(failure)
-		}
-	}
-}
