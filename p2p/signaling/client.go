@@ -67,12 +67,13 @@ func (c *client) serve(in *instance, hello protocol.Hello) error {
 	in.log.Debug("entered", "room", r.key, "peer", c.peer, "addr", c.request.Addr)
 
 	goodbye, err := c.converse(r)
+	goodbye = goodbye || (hello.Traits.Browser && pageClosed(err))
 
 	// An instance that has ended still takes its members out if it can, so that nobody waits for them.
 	in.check(in.inTurn(c.server.parting, func(ctx context.Context) error {
 		return cmp.Or(r.leave(ctx, c, goodbye), in.unlist(ctx, c, r))
 	}))
-	in.log.Debug("left", "room", r.key, "peer", c.peer, "goodbye", goodbye)
+	in.log.Debug("left", "room", r.key, "peer", c.peer, "goodbye", goodbye, "error", err)
 	return err
 }
 
@@ -143,6 +144,14 @@ func (c *client) converse(r *room) (goodbye bool, err error) {
 		}
 	}
 	return false, err
+}
+
+// pageClosed reports whether a browser ended the connection because its page is gone. A busy
+// browser ends a page before the page has said so. A proxy that restarts uses the same code, but
+// gives a reason.
+func pageClosed(err error) bool {
+	closed, ok := errors.AsType[websocket.CloseError](err)
+	return ok && closed.Code == websocket.StatusGoingAway && closed.Reason == ""
 }
 
 func (c *client) handle(r *room, message protocol.Message) error {

@@ -101,6 +101,30 @@ func TestResumingWithAnothersNumberNeedsItsKey(t *testing.T) {
 	})
 }
 
+func TestOnlyABrowsersOwnGoingAwayCountsAsAGoodbye(t *testing.T) {
+	t.Parallel()
+	url, ctx := nettest.Serve(t, signaling.Config{}).URL, nettest.Context(t)
+	for name, c := range map[string]struct {
+		browser bool
+		reason  string
+		want    protocol.Presence
+	}{
+		"a closing tab":           {true, "", protocol.Left},
+		"a tab's proxy":           {true, "restarting", protocol.Away},
+		"a native client's proxy": {false, "", protocol.Away},
+	} {
+		leaver, err := dial(t, url, protocol.Hello{Room: name, Size: 2, Traits: protocol.Traits{Browser: c.browser}}, nil)
+		require.NoError(t, err)
+		stayer, err := dial(t, url, protocol.Hello{Room: name, Size: 2}, nil)
+		require.NoError(t, err)
+		require.NoError(t, leaver.Say(ctx, protocol.Message{State: &protocol.State{Linked: true}}))
+		_ = leaver.Close(websocket.StatusGoingAway, c.reason) // the server need not answer it
+		_, err = stayer.Await(ctx, func(protocol.Message) bool { return stayer.Room.Member(0).Presence != protocol.Online })
+		require.NoError(t, err)
+		assert.Equal(t, c.want, stayer.Room.Member(0).Presence, name)
+	}
+}
+
 func TestWhatIsNotTheProtocolIsRefusedByName(t *testing.T) {
 	nettest.Each(t, func(t *testing.T, b nettest.Backend) {
 		service, ctx := b.Serve(t, signaling.Config{}), nettest.Context(t)

@@ -233,16 +233,24 @@ func (n *internet) dualStackSite() (s site, overIPv4 string) {
 	return s, overIPv4
 }
 
-func TestAClosingTabTellsTheServerThatItLeaves(t *testing.T) {
+func TestAClosingTabLeavesItsRoomAtOnce(t *testing.T) {
 	t.Parallel()
-	n := newInternet(t, weather{roundTrip: 100 * time.Millisecond}) // the page is gone before any answer comes
-	s := n.public().site("-log-level", "debug")
-	job := duel(s.url, "closing")
-	tab, native := n.home(ordinary).browse(s, job), n.home(ordinary).play(job)
-	native.advance(30)
-	tab.advance(1)
-	require.NoError(t, chromedp.Do(tab.ctx, chromedp.Navigate("about:blank")))
-	nettest.Until(t, "it has said goodbye", func() bool { return s.said("goodbye=true") })
+	for name, script := range map[string]string{
+		"by its own word":            "''",
+		"when it is too busy for it": "addEventListener('pagehide', () => { for (;;); }, {capture: true}), ''",
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			n := newInternet(t, weather{roundTrip: 100 * time.Millisecond}) // the page is gone before any answer comes
+			s := n.public().site("-log-level", "debug")
+			job := duel(s.url, "closing")
+			tab, native := n.home(ordinary).browse(s, job), n.home(ordinary).play(job)
+			native.advance(30)
+			tab.eval(script)
+			require.NoError(t, chromedp.Do(tab.ctx, chromedp.Navigate("chrome://version"))) // in another process, so the page's can be ended
+			nettest.Until(t, "the server takes it for a goodbye", func() bool { return s.said("goodbye=true") })
+		})
+	}
 }
 
 func TestChromiumPlaysOnWhenItsAddressChanges(t *testing.T) {
