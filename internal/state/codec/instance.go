@@ -11,23 +11,22 @@ type Instance[S any] struct {
 }
 
 // NewInstance takes a state that Init has just made. shared is for a graph alone.
-func (c *Codec[S]) NewInstance(state *S, shared graph.Shared) (*Instance[S], error) {
-	return c.newInstance(state, shared, false)
-}
-
-// NewSpare is NewInstance for a state that will only take copies of snapshots. Until then, a plain one
-// keeps nothing but its fields that snapshots leave out.
-func (c *Codec[S]) NewSpare(state *S, shared graph.Shared) (*Instance[S], error) {
-	if _, fixed := c.FixedSize(); c.Plain != nil && !fixed {
-		c.Plain.Restore(state, c.Plain.Append(nil, new(S)), nil)
-	}
-	return c.newInstance(state, shared, true)
-}
-
-func (c *Codec[S]) newInstance(state *S, shared graph.Shared, spare bool) (_ *Instance[S], err error) {
+func (c *Codec[S]) NewInstance(state *S, shared graph.Shared) (_ *Instance[S], err error) {
 	i := &Instance[S]{State: state, codec: c}
 	if c.Graph != nil {
-		i.origin, err = c.Graph.NewOrigin(state, shared, spare)
+		i.origin, err = c.Graph.NewOrigin(state, shared)
+	}
+	return i, err
+}
+
+// NewSpare is NewInstance for a state that will only take copies of snapshots. Until then, it keeps
+// nothing but what only Init can make.
+func (c *Codec[S]) NewSpare(state *S, shared graph.Shared) (_ *Instance[S], err error) {
+	i := &Instance[S]{State: state, codec: c}
+	if c.Graph != nil {
+		i.origin, err = c.Graph.NewSpare(state, shared)
+	} else if _, fixed := c.FixedSize(); !fixed {
+		c.Plain.Restore(state, c.Plain.Append(nil, new(S)), nil)
 	}
 	return i, err
 }

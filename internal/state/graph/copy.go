@@ -10,7 +10,18 @@ import (
 // A copy is a load, with the short cuts that are safe on this process's own bytes, since a game may ask
 // for one on each frame that it draws.
 
-// Copy overwrites a state with a deep copy of a snapshot, which need not be fit to send: funcs and
+// NewSpare takes a state that Init has just made, to take copies. Unless some of its objects have parts
+// that only Init can make, it lets go of them all.
+func (c *Codec) NewSpare(state any, shared Shared) (*Origin, error) {
+	o, err := c.newOrigin(state, shared, toReuse)
+	if err != nil || slices.ContainsFunc(o.image.objects[2:], func(o object) bool { return o.of.kept }) {
+		return o, err
+	}
+	c.root.clear(o.root)
+	return c.NewBareOrigin(state), nil
+}
+
+// Copy overwrites a spare with a deep copy of a snapshot, which need not be fit to send: funcs and
 // assets are the snapshot's own. If shareLeftOut is set, so are the fields that snapshots leave out,
 // in all but the state itself. data is from AppendLocal.
 func (c *Codec) Copy(into *Origin, im *Image, data []byte, shareLeftOut bool) error {
@@ -20,10 +31,8 @@ func (c *Codec) Copy(into *Origin, im *Image, data []byte, shareLeftOut bool) er
 	}
 	l := c.newLoader(doc)
 	l.source, l.shareLeftOut, l.onlyKept = im, shareLeftOut, true
-	if slices.ContainsFunc(into.image.objects[2:], func(o object) bool { return o.of.kept }) {
-		if err := l.pairWith(into); err != nil {
-			return err
-		}
+	if err := l.pairWith(into); err != nil {
+		return err
 	}
 	l.start(into.root)
 	l.allocateAll()

@@ -22,7 +22,7 @@ func abuse(t *testing.T, c *Codec, good *shape.Document, data []byte) bool {
 	shape.Diff(good, doc, 64)
 	c.Layout().WriteJSON(bufio.NewWriter(io.Discard), data, true)
 	target := build(1).world
-	origin, err := c.NewOrigin(target, Shared{}, false)
+	origin, err := c.NewOrigin(target, Shared{})
 	require.NoError(t, err)
 	if old, err := c.Convert(origin, doc, ""); err == nil {
 		_ = old.Read("Nodes", new([]*vertex))

@@ -45,12 +45,13 @@ func (c *Codec) Shared(a, b any) (Shared, error) {
 	return Shared{inBoth}, nil
 }
 
-// NewOrigin takes a state that Init has just made. Unless it is for copies alone, it keeps a snapshot.
-func (c *Codec) NewOrigin(state any, shared Shared, forCopies bool) (*Origin, error) {
-	o, purpose := &Origin{root: reflect.ValueOf(state).UnsafePointer(), shared: shared.objects}, ToRestore
-	if forCopies {
-		purpose = toReuse
-	}
+// NewOrigin takes a state that Init has just made, and keeps a snapshot of it.
+func (c *Codec) NewOrigin(state any, shared Shared) (*Origin, error) {
+	return c.newOrigin(state, shared, ToRestore)
+}
+
+func (c *Codec) newOrigin(state any, shared Shared, purpose Purpose) (*Origin, error) {
+	o := &Origin{root: reflect.ValueOf(state).UnsafePointer(), shared: shared.objects}
 	pieces, err := c.Capture(state, &o.image, purpose)
 	o.hashed = bytes.Join(pieces, nil)
 	return o, err
@@ -108,7 +109,7 @@ func (c *Codec) Decode(state any, data []byte) error {
 	if err != nil {
 		return err
 	}
-	o, err := c.NewOrigin(state, Shared{}, true)
+	o, err := c.newOrigin(state, Shared{}, toReuse)
 	if err != nil {
 		o = c.NewBareOrigin(state) // what the state holds now is no reason to refuse the bytes
 	}

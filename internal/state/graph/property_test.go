@@ -137,12 +137,12 @@ func TestLoadsAndCopiesRebuildTheShapeInOtherMemory(t *testing.T) {
 		sent := take(t, sender, b.world)
 
 		loaded := build(seed + 1).world
-		origin, err := receiver.NewOrigin(loaded, Shared{}, false)
+		origin, err := receiver.NewOrigin(loaded, Shared{})
 		require.NoError(t, err, "seed %d", seed)
 		require.NoError(t, receiver.Load(origin, sent.all()), "seed %d", seed)
 
 		copied := new(world)
-		origin, err = sender.NewOrigin(copied, Shared{}, true)
+		origin, err = sender.NewSpare(copied, Shared{})
 		require.NoError(t, err, "seed %d", seed)
 		require.NoError(t, sender.Copy(origin, &sent.Image, sent.AppendLocal(bytes.Clone(sent.hashed)), false), "seed %d", seed)
 

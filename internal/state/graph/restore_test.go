@@ -131,7 +131,7 @@ func TestLoadingNeverWritesToWhatInitOnlyFound(t *testing.T) {
 	own := loaded.Own
 	shared, err := c.Shared(start(), loaded)
 	require.NoError(t, err)
-	origin, err := c.NewOrigin(loaded, shared, false)
+	origin, err := c.NewOrigin(loaded, shared)
 	require.NoError(t, err)
 
 	loaded.Own = nil
@@ -155,10 +155,22 @@ func TestACopyFindsAFieldBehindOneThatIsLeftOut(t *testing.T) {
 	c, live, copied := codecOf[state](t), &state{Hero: &entity{}}, new(state)
 	live.Bar = []*int{&live.Hero.HP}
 	shot := take(t, c, live)
-	origin, err := c.NewOrigin(copied, Shared{}, true)
+	origin, err := c.NewSpare(copied, Shared{})
 	require.NoError(t, err)
 	require.NoError(t, c.Copy(origin, &shot.Image, shot.AppendLocal(slices.Clone(shot.hashed)), false))
 	assert.Same(t, &copied.Hero.HP, copied.Bar[0])
+}
+
+func TestASpareKeepsOnlyWhatInitAloneCanMake(t *testing.T) {
+	type state struct {
+		Units []*padded
+		Level *int `snapshot:"-"`
+	}
+	level := new(int)
+	spare := &state{[]*padded{{}}, level}
+	_, err := codecOf[state](t).NewSpare(spare, Shared{})
+	require.NoError(t, err)
+	assert.Equal(t, &state{Level: level}, spare)
 }
 
 func TestACopyNeedsNoRuleForSending(t *testing.T) {
@@ -174,7 +186,7 @@ func TestACopyNeedsNoRuleForSending(t *testing.T) {
 	live := []*entity{{new(bytes.Buffer), new(int), handle{9}, &padded{A: 1}, strconv.Itoa}}
 	shot := take(t, c, &live)
 	var copied []*entity
-	origin, err := c.NewOrigin(&copied, Shared{}, true)
+	origin, err := c.NewSpare(&copied, Shared{})
 	require.NoError(t, err)
 	require.NoError(t, c.Copy(origin, &shot.Image, shot.AppendLocal(slices.Clone(shot.hashed)), true))
 
