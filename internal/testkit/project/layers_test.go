@@ -18,7 +18,7 @@ var layers = [][]string{
 	{"examples", "cmd", "internal/vet"},
 	{"p2p"},
 	{"internal/testkit"},
-	{"training"},
+	{"training", "replica"},
 	{"lockstep"},
 	{"rollback"},
 	{"replay", "save"},
@@ -124,7 +124,7 @@ func linked(t *testing.T, folders ...string) (foreign []string) {
 }
 
 func TestAGameOnItsOwnTransportLinksOnlyBLAKE3(t *testing.T) {
-	foreign := linked(t, "lockstep", "rollback", "replay", "save", "training", "match", "snapshot", "smooth", "fixedpoint", "fixedpoint/pool", "fixedpoint/mover", "fixedpoint/nav", "p2p/simnet")
+	foreign := linked(t, "lockstep", "rollback", "replay", "save", "training", "replica", "match", "snapshot", "smooth", "fixedpoint", "fixedpoint/pool", "fixedpoint/mover", "fixedpoint/nav", "p2p/simnet")
 	assert.Contains(t, foreign, "lukechampine.com/blake3")
 	for _, path := range foreign {
 		assert.Regexp(t, `^lukechampine.com/blake3|^github.com/klauspost/cpuid`, path) // BLAKE3 asks cpuid for its vector path
