@@ -31,6 +31,11 @@ const (
 
 func (s stick) tilt() int32 { return max(int32(s.X), -int32(s.X), int32(s.Y), -int32(s.Y)) }
 
+func (s stick) move(pos *fixedpoint.Vec2) {
+	pos.X = fixedpoint.Clamp(pos.X+fixedpoint.Ratio(int(s.X), 100), 0, arenaSize)
+	pos.Y = fixedpoint.Clamp(pos.Y+fixedpoint.Ratio(int(s.Y), 100), 0, arenaSize)
+}
+
 func newGame(frames int64) match.Game[arena, stick] {
 	return match.Game[arena, stick]{
 		Name: fmt.Sprintf("coin race/1, %d frames", frames),
@@ -68,8 +73,7 @@ func (a *arena) anywhere() fixedpoint.Vec2 {
 func (a *arena) step(sticks []stick) {
 	for player, s := range sticks {
 		r := &a.Runners[player]
-		r.Pos.X = fixedpoint.Clamp(r.Pos.X+fixedpoint.Ratio(int(s.X), 100), 0, arenaSize)
-		r.Pos.Y = fixedpoint.Clamp(r.Pos.Y+fixedpoint.Ratio(int(s.Y), 100), 0, arenaSize)
+		s.move(&r.Pos)
 		r.Fastest = max(r.Fastest, s.tilt())
 		if coin := a.nearestCoin(r.Pos); coin.Within(r.Pos, coinReach) {
 			r.Score++

@@ -2,6 +2,7 @@
 // inputs of every frame. One bot cheats, and the game's CheckInput refuses it.
 //
 //	go run ./examples/host -players 16 -frames 300
+//	go run ./examples/host -thin
 package main
 
 import (
@@ -19,7 +20,8 @@ import (
 )
 
 const about = `Host plays a coin race between bots under a headless host, over real WebRTC data channels, and
-prints the hash that all agree on. Player 0 cheats, and the host refuses those inputs.`
+prints the hash that all agree on. Player 0 cheats, and the host refuses those inputs. With -thin the
+bots are thin clients under fog of war, and it prints what each saw and cost.`
 
 type options struct {
 	mode          play.Mode
@@ -27,6 +29,7 @@ type options struct {
 	players, rate int
 	frames        int64
 	seed          uint64
+	thin          bool
 }
 
 func main() { play.Main("host", run) }
@@ -42,6 +45,9 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 	}
 	defer leave()
 	fmt.Fprintf(stdout, "%d players are connected to the host\n", o.players)
+	if o.thin {
+		return runThin(ctx, o, rooms, stdout)
+	}
 
 	sides := make([]play.Side[arena, stick], len(rooms))
 	for i, room := range rooms {
@@ -83,6 +89,7 @@ func parseOptions(args []string, stderr io.Writer) (*options, error) {
 	flags.IntVar(&o.rate, "rate", 60, "frames a second")
 	flags.Var(&o.mode, "mode", "the `mode`: rollback or lockstep")
 	flags.Uint64Var(&o.seed, "seed", 1, "places the runners and the coins")
+	flags.BoolVar(&o.thin, "thin", false, "make the bots thin clients, which are sent only what is near them")
 	o.link.Declare(flags)
 	if err := play.Parse(flags, args, about, stderr); err != nil {
 		return nil, err
