@@ -90,18 +90,24 @@ func TestSlowRealPadsOverLTEFinishInAgreement(t *testing.T) {
 			mode  rig.Mode
 			delay match.Delay
 		}{{rig.Lockstep, match.FixedDelay(6)}, {rig.Lockstep, match.Delay{}}, {rig.Rollback, match.FixedDelay(2)}} {
-			stats, lost := playRecorded(t, links, pads, run.mode, run.delay, want)
+			stats, lost, meanDelay := playRecorded(t, links, pads, run.mode, run.delay, want)
 			if frames, fixed := run.delay.Fixed(); fixed {
 				t.Logf("%s, %s, delay %d: stalled %.1f s, took %.1f s longer; the least is %.1f s", name, run.mode, frames,
 					stats.Stalled.Seconds(), lost.Seconds(), leastStalled(links, len(pads), frames, stats.Window).Seconds())
 			} else {
-				t.Logf("%s, %s, automatic delay: stalled %.1f s, took %.1f s longer", name, run.mode, stats.Stalled.Seconds(), lost.Seconds())
+				stallsAMinute := float64(stats.Stalls) / float64(len(pads)) * 3600
+				t.Logf("%s, %s, automatic delay: %.1f frames on average, %.0f stalls a minute, stalled %.1f s, took %.1f s longer",
+					name, run.mode, meanDelay, stallsAMinute, stats.Stalled.Seconds(), lost.Seconds())
+				assert.LessOrEqual(t, meanDelay, 8.0)
+				assert.LessOrEqual(t, stallsAMinute, 20.0)
+				_, lostIfFixed, _ := playRecorded(t, links, pads, run.mode, match.FixedDelay(int(meanDelay+0.5)), want)
+				assert.LessOrEqual(t, lost, lostIfFixed*115/100+time.Duration(len(pads))*second/60/100)
 			}
 		}
 	}
 }
 
-func playRecorded(t *testing.T, links [2]recorded, pads padfile.Pads, mode rig.Mode, delay match.Delay, want match.Finished) (match.Stats, time.Duration) {
+func playRecorded(t *testing.T, links [2]recorded, pads padfile.Pads, mode rig.Mode, delay match.Delay, want match.Finished) (stats match.Stats, lost time.Duration, meanDelay float64) {
 	network, err := simnet.New(1, simnet.Faults{})
 	require.NoError(t, err)
 	var sessions [2]match.Session[fight.World, fight.Pad]
@@ -119,6 +125,7 @@ func playRecorded(t *testing.T, links [2]recorded, pads padfile.Pads, mode rig.M
 		require.Less(t, network.Elapsed(), 5*time.Minute)
 		if frame := sessions[0].Frame(); frame > 0 && frame < want.Frame {
 			playing += second / 60
+			meanDelay += float64(sessions[0].Stats().Delay+sessions[1].Stats().Delay) / 2
 		}
 		for _, s := range sessions {
 			events, err := s.Update(network.Now(), pads.At)
@@ -131,5 +138,5 @@ func playRecorded(t *testing.T, links [2]recorded, pads padfile.Pads, mode rig.M
 			}
 		}
 	}
-	return sessions[0].Stats(), playing - time.Duration(want.Frame-1)*(second/60)
+	return sessions[0].Stats(), playing - time.Duration(want.Frame-1)*(second/60), meanDelay / float64(playing/(second/60))
 }
