@@ -20,10 +20,11 @@ type Joiner struct {
 	progressAt  time.Duration // when it last came nearer to a seat
 	leastBehind int64         // the fewest rows that it has had left to step
 
-	unreached    match.Peer // a member that it has no link to, or OpenSeat
-	unreachedFor time.Duration
-	final        int64         // of the ledger, at the last Update
-	flowingAt    time.Duration // when that last moved
+	unreached     match.Peer // a member that it has no link to, or OpenSeat
+	unreachedFor  time.Duration
+	unreachedFrom int64         // the final frame when that began
+	final         int64         // of the ledger, at the last Update
+	flowingAt     time.Duration // when that last moved
 }
 
 // NewJoiner returns a joiner that has asked nobody yet.
@@ -92,10 +93,11 @@ func (j *Joiner) awaitSeat() {
 	if l.Final() != j.final {
 		j.final, j.flowingAt = l.Final(), now
 	}
-	// A member that nobody reaches stalls the match until it is given up. That is not this peer's trouble.
+	// A member that nobody reaches plays on for its delay, and then stalls the match until it is given
+	// up. That is not this peer's trouble.
 	unreached := j.unreachedMember()
 	if unreached != j.unreached {
-		j.unreached, j.unreachedFor = unreached, 0
+		j.unreached, j.unreachedFor, j.unreachedFrom = unreached, 0, l.Final()
 	} else if now-j.flowingAt <= max(role.QuietAfter, 2*j.Pace.Clock.Period()) {
 		j.unreachedFor += j.Pace.Gap
 	}
@@ -103,13 +105,19 @@ func (j *Joiner) awaitSeat() {
 	patience := j.Config.StartTimeout + 2*match.MaxDelay*j.Pace.Clock.Period()
 	switch {
 	case l.Finished() || j.over || j.Peers.Extending():
-	case unreached != match.OpenSeat && j.unreachedFor > 2*j.Config.Timeout:
+	case unreached != match.OpenSeat && j.unreachedFor > 2*j.Config.Timeout && l.Final()-j.unreachedFrom > 2*match.MaxDelay:
 		j.Out.Fail(fmt.Errorf("%w: this peer cannot reach peer %d, and a player needs a link to every other", match.ErrTimeout, unreached))
-	case unreached != match.OpenSeat && j.lostLink && j.unreachedFor > time.Second && j.welcomed() && !j.Diagnoses.Involves(j.source):
+	case unreached != match.OpenSeat && j.lostLink && j.unreachedFor > time.Second && j.mayLeaveSource():
 		j.hurryOrFail(j.startOver())
 	case now-j.progressAt > patience:
 		j.Out.Fail(fmt.Errorf("%w: this peer got no seat within %v", match.ErrTimeout, j.Config.StartTimeout))
 	}
+}
+
+// mayLeaveSource reports whether another source could take over now. Its first check would be for the
+// newest row, which this peer must be able to confirm.
+func (j *Joiner) mayLeaveSource() bool {
+	return j.welcomed() && !j.Diagnoses.Involves(j.source) && j.Ledger.Final()-j.Ledger.Agreed() <= ledger.MaxUnagreed/2
 }
 
 // unreachedMember returns the peer of a member that this one has no working link to, or OpenSeat.

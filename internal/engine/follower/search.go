@@ -47,6 +47,9 @@ func (s *subscription) preferred() []match.Peer {
 	return s.candidates
 }
 
+// underWay reports whether rows have begun to flow. Until then a silent source may be loading its level.
+func (s *subscription) underWay() bool { return s.Ledger.Started() && s.Ledger.Final() > s.first.Frame }
+
 func anySession(*peers.Remote) bool { return true }
 
 func (s *subscription) search(among []match.Peer, suits func(*peers.Remote) bool) prospect {
@@ -58,7 +61,7 @@ func (s *subscription) search(among []match.Peer, suits func(*peers.Remote) bool
 		}
 	}
 	timeout := s.Config.StartTimeout
-	if s.Ledger.Started() {
+	if s.underWay() {
 		timeout = s.Config.Timeout + time.Duration(min(len(s.candidates), 4))*moveOnAfter // some may prove dead too
 	}
 	if len(s.candidates) == 0 || s.Pace.Now-s.servedAt > timeout && !s.Peers.Extending() {
@@ -106,7 +109,7 @@ func (s *subscription) ask(r *peers.Remote) {
 func (s *subscription) watchSource() {
 	r, now, started := s.source, s.Pace.Now, s.Ledger.Started()
 	timeout := s.Config.Timeout
-	if !started || s.Pace.Paused {
+	if !s.underWay() {
 		timeout = max(timeout, s.Config.StartTimeout)
 	}
 	if s.welcomed() && (started || r.Receiving == nil) {

@@ -93,7 +93,7 @@ func (l *Lobby) checkTimeouts() {
 		l.Out.Fail(fmt.Errorf("%w: peers %d and %d have both come, but cannot reach each other", match.ErrTimeout, min(a, b), max(a, b)))
 	case leaver >= 0:
 		l.Out.Fail(fmt.Errorf("%w: peer %d left before the start, and did not come back within %v", match.ErrTimeout, l.founders[leaver].peer, config.Timeout))
-	default:
+	case len(l.WaitingFor()) > 0: // if all are ready, the start is a moment away
 		hint := "if their match is already running, set Config.Join"
 		if config.Join {
 			hint = "their match may have finished"

@@ -29,11 +29,12 @@ func (s *scenario) troubleTheLobby() (ended bool) {
 	}
 	if s.chance(0.3) {
 		s.note("peer %d extends the wait for peer %d", caller.ID, stuck.ID)
-		s.Must(caller.Session.Extend(stuck.ID, 3*s.Config.StartTimeout) == nil, "Extend was refused before the start")
+		s.Must(caller.Session.Extend(stuck.ID, 2*s.Config.StartTimeout+timeout) == nil, "Extend was refused before the start")
 		for _, watcher := range s.alive(func(p *rig.Peer) bool { return s.machines[p].watcher }) {
-			_ = watcher.Session.Extend(stuck.ID, 3*s.Config.StartTimeout) // its source may be the stuck one, which tells it nothing
+			_ = watcher.Session.Extend(stuck.ID, 2*s.Config.StartTimeout+timeout) // its source may be the stuck one, which tells it nothing
 		}
 		stuck.Sleep(2 * s.Config.StartTimeout)
+		s.Run(2*s.Config.StartTimeout + 4*timeout) // until the wait is over at every peer
 		s.done = append(s.done, "extended start")
 		return false
 	}
