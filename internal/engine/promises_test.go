@@ -252,3 +252,21 @@ func TestASlowInitAtTheAuthorityLosesNobody(t *testing.T) {
 		finish(t, m, m.Peers...)
 	}
 }
+
+func TestAWakingPeerAnswersAHeapOfHellosOnce(t *testing.T) {
+	m := rig.New(t, 1, rig.Lockstep, 2, link(40*ms, 0))
+	m.AddAll()
+	m.Peers[1].Sleep(20 * second)
+	m.Run(20*second + 10*ms)
+	assert.Less(t, m.Peers[1].Session.Stats().PacketsSent, int64(5))
+	m.Start()
+}
+
+func TestADiagnosisOfAClientOutlastsTheRowsThatTheAuthorityKeeps(t *testing.T) {
+	m := playing(t, rig.Lockstep, 2, link(40*ms, 0), func(m *rig.Match) { m.Config.Authority, m.Rules.Terrain = match.AuthorityAt(0), 300_000 })
+	require.NoError(t, m.Net.SetLink(1, 0, simnet.Faults{Delay: 20 * ms, Bandwidth: 10_000}))
+	tamper(m.Peers[1], m.Peers[1].Session.Frame()+10, func(w *rig.World) { w.Scratch++ })
+	m.Await(3*time.Minute, "the verdict", func() bool { return len(rig.EventsOf[match.Desync](m.Peers[0])) > 0 })
+	assert.Greater(t, m.Net.Elapsed(), 25*second)
+	assert.Equal(t, "Scratch", rig.EventsOf[match.Desync](m.Peers[0])[0].Differences[0].Path)
+}

@@ -23,6 +23,7 @@ type finding struct {
 	inputsDiffer bool
 	other        *party // one that differs from this peer
 	ourState     []byte // of the frame, if it is still kept
+	ourLast      bool   // the match finished there
 }
 
 // find names the first frame and the odd ones out, and asks a party that differs for its state.
@@ -48,8 +49,8 @@ func (q *diagnosis) find() {
 		}
 	}
 	slices.Sort(f.odd)
-	if frame >= q.Runner.Game.Oldest() {
-		f.ourState = q.Runner.Game.Bytes([]byte{}, frame)
+	if frame >= q.oldestKept() {
+		f.ourState, f.ourLast = q.Runner.Game.Bytes([]byte{}, frame), q.Ledger.Entry(frame).Last
 	}
 	transfers := time.Duration(len(f.ourState)*len(q.with)/slowestTransfer) * time.Second
 	q.deadline = q.Pace.Now + 3*q.Config.Timeout + transfers
@@ -113,7 +114,7 @@ func (q *diagnosis) differences(theirs *link.State) (differences []snapshot.Diff
 	for _, d := range found {
 		differences = append(differences, snapshot.Difference(d))
 	}
-	last := q.Ledger.Entry(q.finding.frame).Last
+	last := q.finding.ourLast
 	if last != theirs.Last && len(differences) < maxDifferences {
 		differences = append(differences, record.FinishDifference(last))
 	}
@@ -133,7 +134,7 @@ func (q *diagnosis) report(e match.Desync) []byte {
 	if theirs := q.finding.theirState(); theirs != nil && q.Runner.Schema.State.Valid(theirs.Bytes) {
 		report.Sides[1].Platform, report.Sides[1].State = theirs.Platform, theirs.Bytes
 	}
-	if first := max(e.LastAgreed, game.Oldest(), l.Oldest()); first <= e.Frame && e.Frame <= l.Confirmed() {
+	if first := max(e.LastAgreed, q.oldestKept()); first <= e.Frame && e.Frame <= l.Confirmed() {
 		report.FirstRow, report.Before = first, game.Bytes([]byte{}, first)
 		for frame := first; frame < e.Frame; frame++ {
 			report.Rows = append(report.Rows, *l.Row(frame))

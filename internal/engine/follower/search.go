@@ -27,6 +27,9 @@ const (
 // keepSource finds a source among some candidates, gets the first state from it, and moves on when
 // it fails.
 func (s *subscription) keepSource(among []match.Peer, suits func(*peers.Remote) bool) prospect {
+	if s.Peers.Extending() {
+		s.excusedAt = s.Pace.Now
+	}
 	switch {
 	case s.state == searching:
 		return s.search(among, suits)
@@ -64,7 +67,7 @@ func (s *subscription) search(among []match.Peer, suits func(*peers.Remote) bool
 	if s.underWay() {
 		timeout = s.Config.Timeout + time.Duration(min(len(s.candidates), 4))*moveOnAfter // some may prove dead too
 	}
-	if len(s.candidates) == 0 || s.Pace.Now-s.servedAt > timeout && !s.Peers.Extending() {
+	if len(s.candidates) == 0 || s.Pace.Now-max(s.servedAt, s.excusedAt) > timeout {
 		return s.giveUpSearch(timeout)
 	}
 	if s.lostLink {
@@ -129,7 +132,7 @@ func (s *subscription) watchSource() {
 		if len(s.candidates) <= 1 {
 			s.candidates = nil
 		}
-	case now-max(s.servedAt, s.Saves.ProgressAt) > max(timeout, s.Config.StartTimeout) && !s.Peers.Extending():
+	case now-max(s.servedAt, s.excusedAt, s.Saves.ProgressAt) > max(timeout, s.Config.StartTimeout):
 		s.Out.Fail(fmt.Errorf("%w: peer %d did not bring this peer into the match within %v", match.ErrTimeout, r.Peer, s.Config.StartTimeout))
 	case s.welcomed() && !started:
 		s.load()

@@ -44,6 +44,7 @@ type subscription struct {
 
 	searchedAt time.Duration // when the present search began
 	servedAt   time.Duration // when it last heard a source that was serving it
+	excusedAt  time.Duration // when a call of Extend last ran; the timeouts count from there
 	tries      int           // entries into a mesh that were undone
 	lostLink   bool          // one besides the source's has closed, and opens again only under a new nonce
 	cause      error         // why the last source was lost

@@ -94,9 +94,11 @@ func (n Network) FramesToHideSpike(spike time.Duration) int {
 	if n.Alone {
 		return 0
 	}
+	// In a mesh a spike is measured over two crossings, and an input makes only one.
 	frames := n.Transit() + int(math.Ceil(n.frames(spike)-0.6))
 	if n.Authority {
-		frames += n.Margin() + 1 // by which its inputs are early there
+		early := n.Margin() + 1 // how long before their frames its inputs are there
+		frames = n.Transit() + int(math.Ceil(n.frames(spike))) + early
 	}
 	return max(frames, n.FramesToHide())
 }

@@ -46,10 +46,16 @@ type Table struct {
 
 	open, retired []*Link
 	calledAt      time.Duration
+	callers       []caller // whose hellos the present Receive has yet to answer
 
 	tick   wire.Tick
 	packet [match.MaxPacket]byte
 	inbox  [match.MaxPacket + 1]byte // one over, to tell a packet that is too long
+}
+
+type caller struct {
+	ledger.Identity
+	stamp uint16
 }
 
 // NewTable returns a table with no links. The nonce is not 0.
@@ -93,6 +99,24 @@ func (t *Table) met(peer match.Peer) bool {
 
 // Receive takes the waiting packets into their links.
 func (t *Table) Receive(now time.Duration) {
+	t.takePackets(now)
+	for _, c := range t.callers {
+		t.hello(now, c.Peer, c.Nonce, c.stamp)
+	}
+	t.callers = t.callers[:0]
+}
+
+// answerLater keeps a peer's newest hello. After a long hitch thousands are waiting, and an answer to
+// each would fill a thin link for seconds.
+func (t *Table) answerLater(c caller) {
+	if i := slices.IndexFunc(t.callers, func(other caller) bool { return other.Peer == c.Peer }); i >= 0 {
+		t.callers[i] = c
+	} else if len(t.callers) < maxLinks {
+		t.callers = append(t.callers, c)
+	}
+}
+
+func (t *Table) takePackets(now time.Duration) {
 	for i := 0; i < MaxReceive && t.err == nil; i++ {
 		n, from, err := t.transport.Receive(t.inbox[:])
 		if t.err = err; err != nil || n <= 0 {
@@ -165,7 +189,7 @@ func (t *Table) receiveHello(now time.Duration, from match.Peer, packet []byte) 
 		!t.MayOpen(from, hello.MayJoin || hello.Heard != 0, t.met(from)), len(t.open) >= maxLinks, t.linksTo(from) >= linksPerPeer:
 		return foreign
 	case hello.Heard == 0:
-		t.hello(now, from, hello.Nonce, hello.Stamp)
+		t.answerLater(caller{id, hello.Stamp})
 		return taken
 	}
 	l := &Link{

@@ -77,7 +77,7 @@ func (s *scenario) judgeDesyncs(staying []*rig.Peer) (ended bool) {
 		s.Must(!errors.Is(p.Err, match.ErrDesync) || len(rig.EventsOf[match.Left](p)) == 0, "peer %d took a desync for a forfeit", p.ID)
 		d := desyncs[0]
 		named := len(d.Differences) > 0 && strings.Contains(d.Differences[0].Path, s.plant.path)
-		unkept := s.machines[culprit].watcher && s.watchTime > 0 && s.Rules.Terrain > 0 // a source keeps a few MiB of delayed snapshots
+		unkept := s.machines[culprit].watcher && (s.Config.WatchDelay > 0 || s.watchTime > 0 && s.Rules.Terrain > 0) // a source keeps a few MiB of delayed snapshots
 		s.Must(d.Frame == s.plant.frame && (named || unkept && len(d.Differences) == 0),
 			"peer %d says %v, but %s was changed at frame %d", p.ID, d, s.plant.path, s.plant.frame)
 		s.Must(len(d.Odd) == 0 || slices.Equal(d.Odd, []match.Peer{culprit.ID}) || s.Config.Repair == match.RepairFrom(culprit.ID, 2),
