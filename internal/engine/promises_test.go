@@ -270,3 +270,10 @@ func TestADiagnosisOfAClientOutlastsTheRowsThatTheAuthorityKeeps(t *testing.T) {
 	assert.Greater(t, m.Net.Elapsed(), 25*second)
 	assert.Equal(t, "Scratch", rig.EventsOf[match.Desync](m.Peers[0])[0].Differences[0].Path)
 }
+
+func TestAJoinerWithALongDelayDoesNotStandStill(t *testing.T) {
+	m := openMesh(t)
+	joiner := m.Add(2, late(0, 1, 2), delay(match.MaxDelay))
+	m.Await(10*second, "the seat", seated(joiner))
+	assert.Greater(t, slowest(m, 2*second, joiner), 55.0)
+}

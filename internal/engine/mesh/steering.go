@@ -34,8 +34,7 @@ func (m *Mesh) sampleLead(r *peers.Remote) {
 		return
 	}
 	lead := float64(p.Due-theirs) + p.Clock.Phase() - p.Clock.Frames(r.RoundTrip/2)
-	lead += float64(p.Delay-r.Status.Delay) / 2 // what one side's delay buys is shared by both
-	r.Lead.Sample(lead)
+	r.Lead.Sample(lead + float64(p.Delay-r.Status.Delay)/2) // what one side's delay buys is shared by both
 	// A peer that enters jumps to the others' frame. It may stay a little ahead of a clock that has
 	// stopped to wait for its first input.
 	if p.Following && (lead < 0 || lead > 2) {

@@ -93,6 +93,9 @@ func (l *Link) flushUrgent(now time.Duration, beat *Heartbeat, holdBack int) {
 	if holdBack > 0 {
 		repairs = 1
 	}
+	if now-l.Heard > lostAfter {
+		repairs = 0 // a probe needs no load, and the peer may have another link that needs the room
+	}
 	least := 4
 	if holdBack > 0 || l.RepeatsAsNeeded {
 		least, rule.cheap = 2, min(rule.cheap, cheapBytes)

@@ -36,6 +36,9 @@ const (
 	longestCalm  = 128 * time.Second
 	failsWithin  = 5 * time.Second
 
+	// No path gets longer by more than this, so such a round trip is a queue, whatever the trials say.
+	longestDetour = time.Second
+
 	// A queue that keeps growing raises the level without a trial, by one for each of these.
 	queuePerLevel = 150 * time.Millisecond
 )
@@ -48,6 +51,7 @@ type throttle struct {
 	level     int
 	changedAt time.Duration
 	base      time.Duration // the round trip with no queue
+	shortest  time.Duration // the least that base has been
 	known     bool
 
 	roundBegan time.Duration
@@ -76,7 +80,10 @@ type conditions struct {
 
 func (t *throttle) sample(now, roundTrip time.Duration, c conditions) {
 	if !t.known || roundTrip < t.base {
-		t.base, t.known = roundTrip, true
+		t.base = roundTrip
+	}
+	if !t.known || roundTrip < t.shortest {
+		t.shortest, t.known = roundTrip, true
 	}
 	if t.samples == 0 {
 		t.roundBegan, t.least = now, roundTrip
@@ -137,8 +144,8 @@ func (t *throttle) endTrial(now time.Duration, c conditions) {
 	if grown <= queueLimit && (!c.saturated || top) {
 		t.unmoved++
 	}
-	if t.unmoved >= 2 {
-		*t = throttle{base: t.least, known: true, changedAt: now}
+	if t.unmoved >= 2 && t.least-t.shortest <= longestDetour {
+		*t = throttle{base: t.least, shortest: t.shortest, known: true, changedAt: now}
 	} else if !top {
 		t.raise(now)
 	}
