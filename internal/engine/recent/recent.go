@@ -24,13 +24,13 @@ type Past struct {
 	// Keep is that time. If it is 0, nothing is kept.
 	Keep time.Duration
 
-	spans []*span // the oldest first
-	spare *span
-	chain uint64 // of the newest state kept. If the ledger's differs, a repair has replaced that state
+	stretches []*stretch // the oldest first
+	spare     *stretch
+	chain     uint64 // of the newest state kept. If the ledger's differs, a repair has replaced that state
 }
 
-// span is a state and the frames that follow it, until the next span's.
-type span struct {
+// stretch is a state and the frames that follow it, until the next stretch's.
+type stretch struct {
 	frame    int64
 	tickRate int
 	state    []byte
@@ -46,9 +46,9 @@ type step struct {
 	hashed   bool
 }
 
-func (s *span) end() int64 { return s.frame + int64(s.steps.Len()) }
+func (s *stretch) end() int64 { return s.frame + int64(s.steps.Len()) }
 
-func (p *Past) newest() *span { return p.spans[len(p.spans)-1] }
+func (p *Past) newest() *stretch { return p.stretches[len(p.stretches)-1] }
 
 // Update takes in the frames that a ledger has confirmed since the last call.
 func (p *Past) Update(l *ledger.Ledger, states States) {
@@ -68,8 +68,8 @@ func (p *Past) Update(l *ledger.Ledger, states States) {
 	}
 	p.chain = l.Entry(l.Confirmed()).Chain
 	if p.covering(p.Keep) > 0 {
-		p.spare = p.spans[0]
-		p.spans = slices.Delete(p.spans, 0, 1)
+		p.spare = p.stretches[0]
+		p.stretches = slices.Delete(p.stretches, 0, 1)
 	}
 	if newest.duration >= p.Keep/2 {
 		p.beginSpan(l, states)
@@ -78,7 +78,7 @@ func (p *Past) Update(l *ledger.Ledger, states States) {
 
 // continues reports whether the ledger goes on from the newest state that is kept.
 func (p *Past) continues(l *ledger.Ledger) bool {
-	if len(p.spans) == 0 {
+	if len(p.stretches) == 0 {
 		return false
 	}
 	frame := p.newest().end()
@@ -88,17 +88,17 @@ func (p *Past) continues(l *ledger.Ledger) bool {
 func (p *Past) beginSpan(l *ledger.Ledger, states States) {
 	s := p.spare
 	if s == nil {
-		s = new(span)
+		s = new(stretch)
 	}
 	s.frame, s.tickRate, s.duration = l.Confirmed(), l.Roster.TickRate(l.Confirmed()), 0
 	s.state = states.Bytes(s.state[:0], s.frame)
 	s.steps.Truncate(0)
-	p.spans, p.spare = append(p.spans, s), nil
+	p.stretches, p.spare = append(p.stretches, s), nil
 }
 
-// covering returns the index of the newest span from which at least so much time has passed, or 0.
+// covering returns the index of the newest stretch from which at least so much time has passed, or 0.
 func (p *Past) covering(last time.Duration) int {
-	for i, s := range slices.Backward(p.spans) {
+	for i, s := range slices.Backward(p.stretches) {
 		last -= s.duration
 		if last <= 0 {
 			return i
@@ -108,20 +108,20 @@ func (p *Past) covering(last time.Duration) int {
 }
 
 // Clear forgets all.
-func (p *Past) Clear() { p.spans = nil }
+func (p *Past) Clear() { p.stretches = nil }
 
 // Oldest returns the first frame that is kept. Update must have kept one.
-func (p *Past) Oldest() int64 { return p.spans[0].frame }
+func (p *Past) Oldest() int64 { return p.stretches[0].frame }
 
 // Write writes a replay of at least the last time, or of all that is kept. It returns once the caller
 // has only to end it.
 func (p *Past) Write(out io.Writer, header record.Header, last time.Duration) *record.Writer {
-	spans := p.spans[p.covering(last):]
-	header.TickRate, header.Loaded = spans[0].tickRate, header.Loaded || spans[0].frame > 0
+	stretches := p.stretches[p.covering(last):]
+	header.TickRate, header.Loaded = stretches[0].tickRate, header.Loaded || stretches[0].frame > 0
 	w := record.NewWriter(out, header)
 	w.Hurried = true
-	w.KeyFrame(spans[0].frame, spans[0].state)
-	for _, s := range spans {
+	w.KeyFrame(stretches[0].frame, stretches[0].state)
+	for _, s := range stretches {
 		for i := range s.steps.Len() {
 			next := s.steps.At(i)
 			w.Frame(&next.row, next.hash, next.hashed)
@@ -139,18 +139,18 @@ type Way struct {
 
 // StateBefore returns the state that the way to a kept frame starts from.
 func (p *Past) StateBefore(frame int64) []byte {
-	i := len(p.spans) - 1
-	for p.spans[i].frame > frame {
+	i := len(p.stretches) - 1
+	for p.stretches[i].frame > frame {
 		i--
 	}
-	return p.spans[i].state
+	return p.stretches[i].state
 }
 
 // CutAt forgets what comes after a frame that is kept, and returns the way to that frame. It is valid
 // until Update, before which Adopt must be called.
 func (p *Past) CutAt(frame int64) Way {
 	for p.newest().frame > frame {
-		p.spans = slices.Delete(p.spans, len(p.spans)-1, len(p.spans))
+		p.stretches = slices.Delete(p.stretches, len(p.stretches)-1, len(p.stretches))
 	}
 	s := p.newest()
 	s.steps.Truncate(int(frame - s.frame))

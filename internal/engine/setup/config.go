@@ -184,7 +184,7 @@ func (c *Config) SourcesToAsk() []match.Peer {
 // comes over from another source.
 func (c *Config) RowsKept(tickRate int) int64 {
 	frames := min(2*c.Timeout, 30*time.Second).Seconds() * float64(tickRate)
-	return min(max(int64(frames), 2*ledger.MaxUnagreed+maxHashEvery), 1<<14)
+	return min(max(int64(frames), 2*ledger.MaxUnagreed+maxHashEvery), 1<<19)
 }
 
 // LastHashed returns the last frame up to this one whose state is hashed.

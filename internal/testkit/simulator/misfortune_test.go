@@ -294,7 +294,9 @@ func (s *scenario) heal() {
 	s.Net.ResetLinks()
 	s.Must(s.Net.SetFaults(mild) == nil, "bad faults")
 	for _, p := range s.Peers {
-		s.healedAt = max(s.healedAt, p.Session.Frame())
+		if s.split == nil { // the two sides of a partition may run at very different speeds
+			s.healedAt = max(s.healedAt, p.Session.Frame())
+		}
 	}
 	if s.Config.WatchDelay > 0 {
 		s.Run(3 * timeout) // a delayed watcher shows no sign of having found its next source

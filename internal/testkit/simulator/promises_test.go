@@ -102,6 +102,10 @@ func (s *scenario) recover(players []*rig.Peer) {
 // awaitFullSpeed demands, within half a minute, two seconds at nine tenths of the speed with a round
 // trip and a delay that fit a time.
 func (s *scenario) awaitFullSpeed(players []*rig.Peer, roundTrip time.Duration, when string) {
+	longestDelay := 2 * roundTrip
+	if s.star {
+		longestDelay = 3 * roundTrip // an input goes there and back
+	}
 	var trouble string
 	for range 15 {
 		before := make([]int64, len(players))
@@ -112,7 +116,7 @@ func (s *scenario) awaitFullSpeed(players []*rig.Peer, roundTrip time.Duration, 
 		trouble = ""
 		for i, p := range players {
 			stats, rate := p.Session.Stats(), float64(p.Rate())
-			slow := float64(p.Confirmed-before[i]) < 2*0.9*rate || float64(stats.Delay) > 2*roundTrip.Seconds()*rate
+			slow := float64(p.Confirmed-before[i]) < 2*0.9*rate || float64(stats.Delay) > longestDelay.Seconds()*rate
 			for _, other := range stats.Peers {
 				slow = slow || !other.Watcher && other.Silent < time.Second && other.RoundTrip > roundTrip
 			}
