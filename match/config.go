@@ -50,6 +50,14 @@ type Config struct {
 	// most 10 minutes. It costs the inputs of that time, and up to five copies of the state.
 	KeepLast time.Duration
 
+	// Messages lets this peer send, take and pass on the messages of Session.SendMessage.
+	Messages bool
+
+	// Ready, if set, holds back this peer's Init until it has once returned true, as for a map that is
+	// still on its way. Update calls it. A match's first players wait for each other, for StartTimeout
+	// from when a long message last came nearer to one of them.
+	Ready func() bool
+
 	// Join lets this peer enter the match if it is already running. It asks for the seats that
 	// Players gives it: ones that were left open, or its old ones, which need their Token.
 	Join bool

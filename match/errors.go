@@ -21,10 +21,10 @@ var (
 	ErrClosed = errors.New("the session is closed")
 )
 
-// Errors from Send, after which the session goes on.
+// Errors from Send and SendMessage, after which the session goes on.
 var (
-	// ErrTooLarge means that a command is over MaxCommand.
+	// ErrTooLarge means that a command is over MaxCommand, or a message over MaxMessage.
 	ErrTooLarge = errors.New("the command is too large")
-	// ErrQueueFull means that too many commands are waiting for a frame. Try again later.
+	// ErrQueueFull means that too many commands are waiting for a frame, or messages for a peer. Try again later.
 	ErrQueueFull = errors.New("the command queue is full")
 )

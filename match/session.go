@@ -42,6 +42,14 @@ type Session[S, I any] interface {
 	// ErrTooLarge or ErrQueueFull, it is not queued and the match goes on.
 	Send(player int, command any) error
 
+	// SendMessage queues a copy of data for each of the given peers, and for no other. It needs
+	// Config.Messages, and works from New until Close: before Started, during a stall and after
+	// Finished. It is never stepped or recorded. Each peer gets it once, as a Message, after this one's
+	// earlier messages on the same channel, 0 to MaxChannels-1; other channels overtake it. Here
+	// MessageProgress says that it has arrived, or MessageLost that it may not have. On an error, such
+	// as ErrTooLarge or ErrQueueFull, it is queued for nobody and the match goes on.
+	SendMessage(to []Peer, channel int, data []byte) error
+
 	// SetDelay changes this peer's input delay. No input is lost, doubled or skipped. The zero
 	// Delay makes the session choose again.
 	SetDelay(delay Delay) error

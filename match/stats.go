@@ -23,6 +23,8 @@ type Stats struct {
 	BytesSent, BytesReceived     int64
 	Discarded                    Discarded
 
+	Reachable []Peer // the other peers that a message would reach now, watchers too, by number
+
 	Peers []PeerStats // each peer that this one exchanges packets with, by number
 }
 

@@ -57,6 +57,16 @@ func (s Session[S, I]) Send(player int, command any) error {
 	return s.session.Send(player, command)
 }
 
+// SendMessage queues a copy of data for each of the given peers, and for no other. It needs
+// Config.Messages, and works from New until Close: before Started, during a stall and after
+// Finished. It is never stepped or recorded. Each peer gets it once, as a Message, after this one's
+// earlier messages on the same channel, 0 to MaxChannels-1; other channels overtake it. Here
+// MessageProgress says that it has arrived, or MessageLost that it may not have. On an error, such
+// as ErrTooLarge or ErrQueueFull, it is queued for nobody and the match goes on.
+func (s Session[S, I]) SendMessage(to []match.Peer, channel int, data []byte) error {
+	return s.session.SendMessage(to, channel, data)
+}
+
 // SetDelay changes this peer's input delay. No input is lost, doubled or skipped. The zero
 // Delay makes the session choose again.
 func (s Session[S, I]) SetDelay(delay match.Delay) error {
@@ -64,19 +74,23 @@ func (s Session[S, I]) SetDelay(delay match.Delay) error {
 }
 
 // SetTickRate changes the game's speed at every peer, from a frame that RateChanged announces.
-// It is for any player of a mesh, or for the authority.
+// It is for any player of a mesh, or for the authority. Before Started it waits for the first frame.
 func (s Session[S, I]) SetTickRate(framesPerSecond int) error {
 	return s.session.SetTickRate(framesPerSecond)
 }
 
 // Drop removes another peer, which gets ErrDropped; Left announces the frame. In a mesh any
 // player may drop any other. Under an authority only the authority may. Any peer may drop a
-// watcher that it serves.
+// watcher that it serves. A peer that is still joining gets no seat. Before Started, the match
+// starts without the peer, whose players leave on its first frame.
 func (s Session[S, I]) Drop(peer match.Peer) error {
 	return s.session.Drop(peer)
 }
 
-// Extend makes every peer wait for this one for at least wait from now, whatever the timeout.
+// Extend makes every peer wait for the given one for at least wait from now, whatever the
+// timeouts, also before Started. In a mesh a player may name any other. An authority may name
+// anyone, itself too, and a client its authority, which must still be there to tell the others.
+// Any peer may name a watcher that it serves, and a watcher's call counts for itself alone.
 func (s Session[S, I]) Extend(peer match.Peer, wait time.Duration) error {
 	return s.session.Extend(peer, wait)
 }

@@ -155,6 +155,7 @@ func (e *engine) stats() match.Stats {
 	if e.Out.Running() {
 		stats.WaitingFor = e.role.WaitingFor()
 	}
+	stats.Reachable = e.Talk.Reachable()
 	e.Peers.AddStats(&stats)
 	return stats
 }

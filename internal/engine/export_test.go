@@ -39,3 +39,10 @@ func (s *Session[S, I]) HideHashes() {
 func (s *Session[S, I]) Trace(trace func(from match.Peer, message wire.Message)) {
 	s.engine.trace = trace
 }
+
+// ForgeSide is Forge for the side stream.
+func (s *Session[S, I]) ForgeSide(kind wire.Kind, payload []byte) {
+	for _, r := range s.engine.Peers.All() {
+		r.Side.Write(kind, payload)
+	}
+}

@@ -10,6 +10,7 @@ import (
 const (
 	maxUrgentMessages = 1 << 16
 	maxBulkMessages   = 2 * link.PiecesPerUpdate
+	maxSideMessages   = 1024
 )
 
 // receive takes the waiting packets, and hands out their messages.
@@ -21,6 +22,7 @@ func (e *engine) receive() {
 		}
 		e.drain(r, &r.Bulk, maxBulkMessages, e.takeBulk)
 		more := e.drain(r, &r.Urgent, maxUrgentMessages, e.takeUrgent)
+		e.drain(r, &r.Side, maxSideMessages, e.Talk.Take)
 		if r.News.HasCheck && r.Hashes.Active {
 			r.Hashes.HearPacket(r.News.Check)
 		}
@@ -52,8 +54,8 @@ func (e *engine) silentTooLong(r *peers.Remote) bool {
 	return !loading || silence > e.Config.StartTimeout
 }
 
-// drain takes a stream's messages until one has to wait. A finished session only acknowledges them.
-// It reports whether some are left that a later Update will take.
+// drain takes a stream's messages until one has to wait. A finished session only acknowledges them,
+// except for the game's own. It reports whether some are left that a later Update will take.
 func (e *engine) drain(r *peers.Remote, stream *link.Stream, most int, take func(*peers.Remote, wire.Kind, []byte) link.Outcome) (more bool) {
 	for ; most > 0 && e.Out.Err() == nil && !r.Closed(); most-- {
 		kind, payload, ok := stream.Peek()
@@ -61,7 +63,7 @@ func (e *engine) drain(r *peers.Remote, stream *link.Stream, most int, take func
 			return false
 		}
 		outcome := link.Taken
-		if !e.Out.Finished() {
+		if !e.Out.Finished() || stream == &r.Side {
 			outcome = take(r, kind, payload)
 		}
 		if outcome == link.Malformed {

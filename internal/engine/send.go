@@ -22,6 +22,7 @@ func (e *engine) send() {
 		e.Diagnoses.Sweep()
 	}
 	e.Peers.TellWaits()
+	e.Talk.Update()
 	// One packet a frame; but while inputs are missing, or before they flow, none waits for a frame.
 	interval := e.Pace.Clock.Period() * 3 / 2
 	if !e.Ledger.Started() || e.Pace.Stalled {
@@ -75,6 +76,7 @@ func (e *engine) frameToCheck(r *peers.Remote) int64 {
 // sayGoodbye closes the replay and every link of a session that has ended.
 func (e *engine) sayGoodbye(goodbye wire.Goodbye) {
 	e.Recorder.End(false)
+	e.Talk.LastWords()
 	for _, r := range e.Peers.All() {
 		if !r.Closed() {
 			e.flush(r, 0)

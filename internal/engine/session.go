@@ -162,6 +162,14 @@ func (s *Session[S, I]) Send(player int, command any) error {
 	return s.engine.Ledger.Own.Queue(item)
 }
 
+// SendMessage queues a message beside the match.
+func (s *Session[S, I]) SendMessage(to []match.Peer, channel int, data []byte) error {
+	if err := s.engine.Out.Err(); err != nil {
+		return err
+	}
+	return s.engine.Talk.Send(to, channel, data)
+}
+
 // SetDelay changes the input delay.
 func (s *Session[S, I]) SetDelay(delay match.Delay) error {
 	if err := setup.CheckDelay(delay); err != nil {

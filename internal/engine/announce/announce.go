@@ -52,7 +52,7 @@ func (a *Announcer) Emit(event match.Event) {
 		if first := slices.IndexFunc(a.events, isEffect); first >= 0 {
 			at = first
 		}
-	case match.Effect, match.Receiving:
+	case match.Effect, match.Receiving, match.Message, match.MessageProgress:
 	default:
 		a.log.Info(event.String())
 	}

@@ -169,7 +169,7 @@ func (a *Authority) dropIfOverdue(c *client) {
 	if a.Ledger.Finished() {
 		timeout += time.Duration(c.remote.Status.Delay) * a.Pace.Clock.Period() // it steps that far behind
 	}
-	downloading := c.state == loading && c.remote.Bulk.AckedAt() == now
+	downloading := c.state == loading && max(c.remote.Bulk.AckedAt(), c.remote.DownloadedAt) == now
 	if !a.awaits(c) || downloading || a.Diagnoses.Involves(c.remote) {
 		c.countdown.OwedSince(now)
 	}

@@ -44,7 +44,7 @@ func (f *Feed) OldestRow() int64 {
 		if g.next >= oldest || !g.welcomed() || g.Closed() {
 			continue
 		}
-		stillLoading := g.state == loading && now-max(g.welcomedAt, g.Bulk.AckedAt()) < f.config.StartTimeout
+		stillLoading := g.state == loading && now-max(g.welcomedAt, g.Bulk.AckedAt(), g.DownloadedAt) < f.config.StartTimeout
 		extended := f.peers.ExtendedUntil(g.Peer)
 		if stillLoading || extended > 0 && now-extended < f.config.Timeout {
 			oldest = g.next

@@ -132,9 +132,9 @@ func (s *subscription) watchSource() {
 		if len(s.candidates) <= 1 {
 			s.candidates = nil
 		}
-	case now-max(s.servedAt, s.excusedAt, s.Saves.ProgressAt) > max(timeout, s.Config.StartTimeout):
+	case now-max(s.servedAt, s.excusedAt, s.StartProgressAt()) > max(timeout, s.Config.StartTimeout):
 		s.Out.Fail(fmt.Errorf("%w: peer %d did not bring this peer into the match within %v", match.ErrTimeout, r.Peer, s.Config.StartTimeout))
-	case s.welcomed() && !started:
+	case s.welcomed() && !started && s.GameIsReady():
 		s.load()
 	}
 }

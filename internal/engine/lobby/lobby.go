@@ -166,7 +166,7 @@ func (l *Lobby) Update() role.Successor {
 	switch {
 	case l.mismatch != "":
 		l.endOnMismatch()
-	case l.Saves.Fetching():
+	case l.Saves.Fetching() || !l.GameIsReady():
 		l.checkTimeouts()
 	case !l.Ledger.Mesh() && !slices.ContainsFunc(l.founders, (*founder).missing):
 		return l.start(l.present(), role.Host{})
@@ -220,6 +220,9 @@ func (l *Lobby) WaitingFor() (waiting []match.Peer) {
 	}
 	if holder, fetching := l.Saves.Holder(); fetching {
 		waiting = append(waiting, holder)
+	}
+	if l.HeldByGame() {
+		waiting = append(waiting, l.Config.Self)
 	}
 	if len(waiting) > 0 || !l.Ledger.Mesh() {
 		return waiting

@@ -29,7 +29,7 @@ func (l *Lobby) settleOrigin() {
 	}
 }
 
-// timedOut reports whether the start has been awaited for too long. A save on its way is progress.
+// timedOut reports whether the start has been awaited for too long. A save or a map on its way is progress.
 func (l *Lobby) timedOut() bool {
-	return l.Pace.Now-l.Saves.ProgressAt >= l.Config.StartTimeout && !l.Peers.Extending()
+	return l.Pace.Now-l.StartProgressAt() >= l.Config.StartTimeout && !l.Peers.Extending()
 }

@@ -49,6 +49,8 @@ type Remote struct {
 	Sending   *link.StateSender   // nil unless a state is on its way there
 	Receiving *link.StateReceiver // nil unless a state is expected from there
 
+	DownloadedAt time.Duration // when it last said that a long message had come nearer, before its start
+
 	state              State
 	leftAtFinish       bool
 	forgotten          bool

@@ -1,6 +1,8 @@
 package role
 
 import (
+	"time"
+
 	"github.com/framelock-go/framelock/internal/engine/announce"
 	"github.com/framelock-go/framelock/internal/engine/diagnosis"
 	"github.com/framelock-go/framelock/internal/engine/feed"
@@ -10,6 +12,7 @@ import (
 	"github.com/framelock-go/framelock/internal/engine/recording"
 	"github.com/framelock-go/framelock/internal/engine/resume"
 	"github.com/framelock-go/framelock/internal/engine/setup"
+	"github.com/framelock-go/framelock/internal/engine/talk"
 	"github.com/framelock-go/framelock/internal/ledger"
 )
 
@@ -25,7 +28,27 @@ type Parts struct {
 	Feed      *feed.Feed
 	Diagnoses *diagnosis.Desk
 	Saves     *resume.Courier
+	Talk      *talk.Talk
+
+	ready bool // Config.Ready has said so
 }
+
+// GameIsReady reports whether the game lets this peer start.
+func (p *Parts) GameIsReady() bool {
+	if !p.ready {
+		p.Out.Calling = "Config.Ready"
+		p.ready = p.Config.Ready == nil || p.Config.Ready()
+		p.Out.Calling = ""
+	}
+	return p.ready
+}
+
+// HeldByGame reports whether Config.Ready has yet to return true.
+func (p *Parts) HeldByGame() bool { return p.Config.Ready != nil && !p.ready }
+
+// StartProgressAt returns when a save or a long message last came nearer to a peer that has yet to
+// start. The wait for the start counts from there.
+func (p *Parts) StartProgressAt() time.Duration { return max(p.Saves.ProgressAt, p.Talk.ProgressAt) }
 
 // NewParts builds the parts of a session that has sent nothing yet.
 func NewParts(config *setup.Config, g game.Game, schema *game.Schema, policy pace.Policy, out *announce.Announcer, save resume.Brought) (*Parts, error) {
@@ -47,6 +70,7 @@ func NewParts(config *setup.Config, g game.Game, schema *game.Schema, policy pac
 		Feed:     feed.New(config, l, p, set, runner, out),
 		Saves:    resume.NewCourier(save, config, schema, p, out),
 	}
+	parts.Talk = talk.New(config, l, p, set, parts.Feed, out)
 	parts.Diagnoses = diagnosis.NewDesk(diagnosis.Parts{
 		Config: config, Ledger: l, Pace: p, Peers: set, Runner: runner, Feed: parts.Feed, Recorder: parts.Recorder, Out: out,
 	})

@@ -3,7 +3,6 @@ package link
 import (
 	"time"
 
-	"github.com/framelock-go/framelock/internal/ledger/field"
 	"github.com/framelock-go/framelock/internal/network/wire"
 )
 
@@ -47,18 +46,7 @@ func (l *Link) Flush(now time.Duration, beat *Heartbeat) {
 	if due || l.seq == 0 || beat.Interval == 0 {
 		l.flushUrgent(now, beat, holdBack)
 	}
-	if l.bulkNews {
-		l.bulkNews = false
-		packet := field.AppendCount(append(l.table.packet[:0], wire.KindBulkAck), l.Bulk.in.have)
-		l.send(wire.AppendSpans(packet, l.Bulk.in.spans), l.keyOut)
-	}
-	if l.Bulk.Backlog() > 0 {
-		l.flushBulk(now, beat)
-	} else if l.pacer.allowance > 0 && now-l.pacer.last > time.Second {
-		l.pacer.allowance, l.Bulk.Hurry = 0, false
-		l.Bulk.out.bytes.compact()
-		l.Bulk.in.bytes.compact()
-	}
+	l.flushPaced(now, beat)
 }
 
 func (l *Link) conditions(beat *Heartbeat) conditions {
@@ -152,25 +140,6 @@ func (l *Link) sendTick(now time.Duration, beat *Heartbeat, from, to int64, busy
 	l.send(t.Append(l.table.packet[:0]), wire.TickKey(l.keyOut, l.seq))
 }
 
-func (l *Link) flushBulk(now time.Duration, beat *Heartbeat) {
-	out, p := &l.Bulk.out, &l.pacer
-	p.refill(now, l.RoundTrip, l.Bulk.Hurry, l.throttle.level > 0)
-	for p.credit > 0 {
-		from, to := out.overdue(now, l.ackTimeout(beat)+hardQueue, l.throttle.level > 0)
-		p.resent += int(to - from)
-		if from == to {
-			if !out.fresh(bulkWindow) || out.unheld() >= p.window() {
-				return
-			}
-			f := out.launch(now, bulkWindow)
-			from, to, f.copies = f.from, f.to, 1
-		}
-		p.credit -= float64(max(to-from, 200))
-		packet := field.AppendCount(append(l.table.packet[:0], wire.KindBulk), from)
-		l.send(append(packet, out.slice(from, to)...), l.keyOut)
-	}
-}
-
 func (l *Link) send(packet []byte, key uint32) {
 	packet = wire.Seal(packet, key)
 	l.BytesSent += int64(len(packet))
@@ -183,7 +152,7 @@ func (l *Link) Close(goodbye wire.Goodbye) {
 		return
 	}
 	l.ownGoodbye = wire.Seal(goodbye.Append(nil), l.keyOut)
-	l.Urgent, l.Bulk = Stream{}, Stream{}
+	l.Urgent, l.Bulk, l.Side = Stream{}, Stream{}, Stream{}
 	for i := 0; i < goodbyeCopies && l.Goodbye == nil; i++ {
 		l.table.send(l.Peer, l.ownGoodbye)
 	}

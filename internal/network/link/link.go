@@ -16,8 +16,8 @@ type Link struct {
 	ledger.Identity
 	MayJoin bool // the peer may enter a running match
 
-	Urgent, Bulk Stream
-	Rows         RowCoder
+	Urgent, Bulk, Side Stream
+	Rows               RowCoder
 	Meter
 
 	// RepeatsAsNeeded repeats urgent bytes only as often as the loss calls for. Otherwise they
@@ -44,7 +44,7 @@ type Link struct {
 	throttle throttle
 	quickest time.Duration // of the acknowledgements before the last TakeAckTimes
 	pacer    pacer
-	bulkNews bool
+	turn     int // counts the paced packets, which two streams share
 }
 
 // News is the newest of the values that a tick packet carries outside the streams. The reader
@@ -68,9 +68,9 @@ func (l *Link) Send(message wire.Message) {
 // Fault returns what the peer has done to break the link, or "".
 func (l *Link) Fault() string {
 	switch {
-	case l.Urgent.broken || l.Bulk.broken:
+	case l.Urgent.broken || l.Bulk.broken || l.Side.broken:
 		return "it sent a malformed message"
-	case l.Urgent.Backlog() > maxBacklog || l.Bulk.Backlog() > maxBacklog:
+	case l.Urgent.Backlog() > maxBacklog || l.Bulk.Backlog() > maxBacklog || l.Side.Backlog() > maxBacklog:
 		return "it acknowledges nothing"
 	}
 	return ""
@@ -128,8 +128,14 @@ func (l *Link) receive(now time.Duration, packet []byte) result {
 	switch kind := packet[0]; {
 	case kind < 0x80:
 		v = l.receiveTick(now, seq, body)
-	case kind == wire.KindBulk || kind == wire.KindBulkAck:
-		v = l.receiveBulk(now, body)
+	case kind == wire.KindBulk:
+		v = l.Bulk.receiveSegment(now, body[1:])
+	case kind == wire.KindSide:
+		v = l.Side.receiveSegment(now, body[1:])
+	case kind == wire.KindBulkAck:
+		v = l.receiveAck(now, &l.Bulk, body[1:])
+	case kind == wire.KindSideAck:
+		v = l.receiveAck(now, &l.Side, body[1:])
 	case kind == wire.KindGoodbye:
 		if goodbye, ok := wire.ParseGoodbye(body); ok {
 			l.Goodbye, v = &goodbye, taken
@@ -181,28 +187,4 @@ func (l *Link) takeNews(now time.Duration, t *wire.Tick) {
 	if t.Flags&wire.HasStatus != 0 {
 		l.Status, l.LossOut = t.Status, float64(t.Status.Loss)/256
 	}
-}
-
-func (l *Link) receiveBulk(now time.Duration, body []byte) result {
-	r := field.NewReader(body)
-	kind, offset := r.Byte(), r.Frame()
-	if kind == wire.KindBulk {
-		if !r.OK() {
-			return malformed
-		}
-		have := l.Bulk.in.have
-		l.Bulk.in.accept(offset, r.Rest(), bulkWindow)
-		if l.Bulk.in.have > have {
-			l.Bulk.grewAt = now
-		}
-		l.bulkNews = true
-		return taken
-	}
-	var spans [wire.MaxBulkSpans]wire.Span
-	held := wire.ReadSpans(&r, spans[:0])
-	if !r.Done() {
-		return malformed
-	}
-	l.Bulk.out.acknowledge(now, offset, held, func(f *flight) { l.pacer.arrived(now, f) })
-	return taken
 }

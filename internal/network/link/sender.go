@@ -33,6 +33,16 @@ type flight struct {
 
 func (f *flight) size() int { return int(f.to - f.from) }
 
+// timedOut reports whether a flight has not arrived within a timeout. With backOff, that grows with each copy.
+func (s *sender) timedOut(f *flight, now, timeout time.Duration, backOff bool) bool {
+	if backOff {
+		timeout += timeout * time.Duration(min(f.copies, 4)) / 2
+	}
+	// While older flights keep arriving, this one may only be behind them in a queue.
+	overtaken := s.arrivedFrom >= f.at
+	return !f.held && now-f.at > timeout && (overtaken || now-s.arrivalAt > timeout)
+}
+
 func (s *sender) end() int64 { return s.acked + int64(s.bytes.len()) }
 
 func (s *sender) slice(from, to int64) []byte { return s.bytes.bytes()[from-s.acked : to-s.acked] }
@@ -124,17 +134,11 @@ func (s *sender) tail(now time.Duration, rule *level) (from, to int64) {
 }
 
 // overdue returns the oldest run of flights that have not arrived within a timeout, as much as fits
-// a packet. With backOff, the timeout grows with each copy.
+// a packet.
 func (s *sender) overdue(now, timeout time.Duration, backOff bool) (from, to int64) {
 	for i := range s.flights.Len() {
 		f := s.flights.At(i)
-		wait := timeout
-		if backOff {
-			wait += timeout * time.Duration(min(f.copies, 4)) / 2
-		}
-		// While older flights keep arriving, this one may only be behind them in a queue.
-		overtaken := s.arrivedFrom >= f.at
-		lost := !f.held && now-f.at > wait && (overtaken || now-s.arrivalAt > wait)
+		lost := s.timedOut(f, now, timeout, backOff)
 		if from < to && (!lost || f.to-from > wire.MaxSegment) {
 			break
 		}
@@ -148,4 +152,18 @@ func (s *sender) overdue(now, timeout time.Duration, backOff bool) (from, to int
 		f.copies++
 	}
 	return from, to
+}
+
+// firstLost returns the oldest flight that is overdue or overtaken, or nil.
+func (s *sender) firstLost(now, timeout time.Duration, backOff bool) *flight {
+	for i := range s.flights.Len() {
+		f := s.flights.At(i)
+		if s.timedOut(f, now, timeout, backOff) || !f.held && f.at < s.arrivedFrom-reorderTime {
+			return f
+		}
+		if f.copies == 1 && !f.held {
+			return nil // the rest left later still
+		}
+	}
+	return nil
 }

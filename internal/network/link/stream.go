@@ -35,14 +35,15 @@ const (
 
 // Stream carries messages both ways, once and in order.
 type Stream struct {
-	out    sender
-	in     receiver
-	peeked int // the length of the message that Peek last returned
-	grewAt time.Duration
-	broken bool // the peer sent what is no message
+	out     sender
+	in      receiver
+	peeked  int // the length of the message that Peek last returned
+	grewAt  time.Duration
+	owesAck bool // of a paced stream: a segment has come since the last acknowledgement
+	broken  bool // the peer sent what is no message
 
-	// Hurry lets a bulk stream find the link's speed quickly, at the price of a brief queue. It is
-	// for a state, which somebody is waiting for, and ends when the stream has drained.
+	// Hurry lets a paced stream find the link's speed quickly, at the price of a brief queue. It is
+	// for a state or a map, which somebody is waiting for, and ends when the stream has drained.
 	Hurry bool
 }
 

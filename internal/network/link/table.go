@@ -143,7 +143,7 @@ func (t *Table) route(now time.Duration, from match.Peer, packet []byte) result 
 	switch kind := packet[0]; {
 	case kind == wire.KindHello:
 		return t.receiveHello(now, from, packet)
-	case len(packet) < 7 || kind >= 0x80 && (kind < wire.KindHello || kind > wire.KindGoodbye):
+	case len(packet) < 7 || kind >= 0x80 && (kind < wire.KindHello || kind > wire.KindSideAck):
 		return malformed
 	}
 	if v := offer(t.open, now, from, packet); v != foreign {

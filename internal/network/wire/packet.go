@@ -16,6 +16,8 @@ const (
 	KindBulk    = 0xF1
 	KindBulkAck = 0xF2
 	KindGoodbye = 0xF3
+	KindSide    = 0xF4
+	KindSideAck = 0xF5
 )
 
 const sealSize = 4
