@@ -16,6 +16,8 @@ type Stats struct {
 	Stalls     int64         // times that a frame was due and had to wait
 	Stalled    time.Duration // the time spent so
 	WaitingFor []Peer        // who holds up the start or the next frame, now
+	LastStall  Stall         // the newest that a player would have noticed; zero before any
+	Hitch      time.Duration // the longest unusual time between two Updates in the last 10 s, or 0
 
 	Replaced int64 // frames on which the authority used other inputs than this peer's, late or overruled
 
@@ -36,7 +38,7 @@ type Discarded struct {
 }
 
 // PeerStats describe the link to one peer, and that peer's machine. A slow link shows in RoundTrip
-// and Loss; a slow machine in LoopTime.
+// and Loss; a slow machine in LoopTime, Hitch and Behind.
 type PeerStats struct {
 	Peer    Peer
 	Watcher bool
@@ -46,9 +48,11 @@ type PeerStats struct {
 	Loss      float64       // the share of packets lost, 0 to 1, in the worse direction
 	Silent    time.Duration // since its last packet
 
-	Lead     float64       // frames that its clock is ahead of this peer's
+	Lead     float64       // frames that its clock is ahead of this peer's; its state's, if that is far from its clock
+	Behind   int64         // frames that its newest state is behind this peer's, or 0
 	Delay    int           // its input delay, in frames
 	LoopTime time.Duration // the mean time between its Update calls
+	Hitch    time.Duration // the longest unusual time between two of them in the last 10 s, or 0
 
 	BytesSent, BytesReceived int64
 }

@@ -172,7 +172,7 @@ func TestABlockWithASmallLetterIsPassedOver(t *testing.T) {
 	parts := blocksOf(golden(t, "format2.replay"))
 	file := slices.Concat(parts[:2]...)
 	for _, part := range parts[2:] {
-		file = slices.Concat(file, block('s', 1, 2, 3), part)
+		file = slices.Concat(file, block('x', 1, 2, 3), part)
 	}
 	r := opened(t, meadowGame, file)
 	require.NoError(t, r.Verify())

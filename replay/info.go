@@ -33,6 +33,9 @@ type Info struct {
 	// Events are the first 65,536 of the match's Left, Joined, RateChanged and Repaired.
 	Events []match.Event
 
+	// Stalls are the first 65,536 that the peer which recorded saw.
+	Stalls []match.Stall
+
 	Cut      bool          // the file lacks its end, as after a crash, or is still being written
 	Finished bool          // the match finished at Last; if neither, the session ended before that
 	Hash     snapshot.Hash // of the last state; zero if Cut
@@ -52,7 +55,7 @@ func infoOf(f *record.File) Info {
 	info := Info{
 		Game: f.Game, Mode: f.Mode, Platform: f.Platform, Floats: f.Floats, Setup: f.Setup, TickRate: f.TickRate,
 		First: f.First, Last: f.Last, Duration: f.Duration, Loaded: f.Loaded, Events: slices.Clone(f.Events),
-		Cut: f.Cut, Finished: f.Finished, Hash: f.Hash,
+		Stalls: slices.Clone(f.Stalls), Cut: f.Cut, Finished: f.Finished, Hash: f.Hash,
 	}
 	info.Setup.Choices = slices.Clone(f.Setup.Choices)
 	return info

@@ -118,6 +118,7 @@ func printFrames(out io.Writer, r recording) {
 	if len(r.Events) == record.MaxEvents {
 		line(out, "event", "any later ones are left out")
 	}
+	printStalls(out, r.Stalls)
 }
 
 func printEnd(out io.Writer, r recording) {

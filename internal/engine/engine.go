@@ -10,6 +10,7 @@ import (
 	"github.com/framelock-go/framelock/internal/engine/mesh"
 	"github.com/framelock-go/framelock/internal/engine/peers"
 	"github.com/framelock-go/framelock/internal/engine/role"
+	"github.com/framelock-go/framelock/internal/engine/stalls"
 	"github.com/framelock-go/framelock/internal/network/link"
 	"github.com/framelock-go/framelock/internal/network/wire"
 	"github.com/framelock-go/framelock/match"
@@ -18,7 +19,8 @@ import (
 // engine runs a session's parts in their order.
 type engine struct {
 	*role.Parts
-	role role.Role
+	role   role.Role
+	stalls *stalls.Watch
 
 	decoder   wire.Decoder
 	heartbeat link.Heartbeat
@@ -29,6 +31,7 @@ type engine struct {
 
 func newEngine(parts *role.Parts) *engine {
 	e := &engine{Parts: parts, decoder: wire.Decoder{Players: len(parts.Config.Players)}}
+	e.stalls = stalls.New(parts.Config.Self, parts.Pace, parts.Peers, parts.Recorder, parts.Out)
 	e.Out.Ended = e.sayGoodbye
 	e.Peers.Closed = func(r *peers.Remote, goodbye wire.Goodbye, theirs bool) { e.role.Closed(r, goodbye, theirs) }
 	switch config := parts.Config; {
@@ -45,6 +48,7 @@ func newEngine(parts *role.Parts) *engine {
 // update does the work of one Update, a time after the last.
 func (e *engine) update(gap time.Duration) {
 	e.Pace.Tick(gap)
+	e.stalls.Called(gap, e.Runner.Game.Frame())
 	// No step is made in the Update that starts the match, so that the game sees its first state,
 	// and may load its level.
 	started := e.Ledger.Started()
@@ -64,7 +68,7 @@ func (e *engine) update(gap time.Duration) {
 		}
 	}
 	if e.Out.Running() && started {
-		e.Runner.Advance(e.role)
+		e.advance()
 		if e.role.CanDiagnose() {
 			e.Diagnoses.Update(e.role)
 		}
@@ -79,6 +83,16 @@ func (e *engine) update(gap time.Duration) {
 	}
 	if e.Out.Err() == nil {
 		e.send()
+	}
+}
+
+// advance steps what is due, and has the steps and any wait judged.
+func (e *engine) advance() {
+	game := e.Runner.Game
+	before := game.Frame()
+	e.Runner.Advance(e.role)
+	if !e.Ledger.Finished() {
+		e.stalls.Stepped(int(game.Frame()-before)+e.Runner.Corrected, game.Frame(), e.role)
 	}
 }
 
@@ -145,6 +159,7 @@ func (e *engine) finish() {
 			r.Close(wire.Goodbye{Reason: wire.Left, Text: "its match has finished"})
 		}
 	}
+	e.stalls.End()
 	e.Recorder.End(true)
 	e.Out.Finish(match.Finished{Frame: last, Hash: e.Ledger.Entry(last).Hash})
 }
@@ -156,6 +171,7 @@ func (e *engine) stats() match.Stats {
 		stats.WaitingFor = e.role.WaitingFor()
 	}
 	stats.Reachable = e.Talk.Reachable()
-	e.Peers.AddStats(&stats)
+	e.Peers.AddStats(&stats, e.Runner.Game.Frame())
+	e.stalls.AddStats(&stats)
 	return stats
 }

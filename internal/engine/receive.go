@@ -104,6 +104,9 @@ func (e *engine) dispatch(r *peers.Remote, message wire.Message) link.Outcome {
 	case *wire.Extend:
 		e.Peers.TakeExtend(r, m)
 		return link.Taken
+	case *wire.Holdup:
+		e.stalls.Take(r, m)
+		return link.Taken
 	case *wire.Loaded:
 		e.Feed.TakeLoaded(r)
 		return link.Taken

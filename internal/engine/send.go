@@ -53,8 +53,10 @@ func (e *engine) flush(r *peers.Remote, interval time.Duration) {
 			beat.HasCheck, beat.Check = true, wire.Check{Frame: uint16(frame), Round: r.Hashes.Round, Hash: l.Entry(frame).Check()}
 		}
 		position := p.Due + int64(p.Clock.Owed())
+		beat.Frame = e.Runner.Game.Frame()
 		if r.Follows() && (r.Watches() || l.Mesh()) {
 			position = e.Feed.Shown(r)
+			beat.Frame = max(0, position)
 		}
 		beat.HasPosition, beat.Position = !p.Paused && !l.Finished(), uint16(position)
 	}
@@ -75,6 +77,7 @@ func (e *engine) frameToCheck(r *peers.Remote) int64 {
 
 // sayGoodbye closes the replay and every link of a session that has ended.
 func (e *engine) sayGoodbye(goodbye wire.Goodbye) {
+	e.stalls.End()
 	e.Recorder.End(false)
 	e.Talk.LastWords()
 	for _, r := range e.Peers.All() {

@@ -24,6 +24,7 @@ type File struct {
 	Duration    time.Duration // from the one to the other
 	Sent        []int64       // how many commands of each type there are
 	Events      []match.Event // Left, Joined, RateChanged and Repaired
+	Stalls      []match.Stall // of the peer that recorded
 
 	Cut      bool          // the file lacks its end, and with it the next two
 	Finished bool          // the match finished at Last

@@ -59,6 +59,7 @@ const (
 	sideBlock    = 'S'
 	playersBlock = 'P'
 	endBlock     = 'E'
+	stallsBlock  = 's'
 )
 
 func isOptional(kind byte) bool { return 'a' <= kind && kind <= 'z' }

@@ -78,6 +78,8 @@ func (s *survey) take(b block) error {
 		return s.frames(b)
 	case repairBlock:
 		s.repair(b, &r)
+	case stallsBlock:
+		s.stalls(&r)
 	case endBlock:
 		s.end(&r)
 	default:

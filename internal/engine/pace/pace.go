@@ -103,6 +103,9 @@ func (p *Pace) CountStall(stalling bool) {
 	p.countedStall = stalling
 }
 
+// Stalling reports whether the player sees a stall now.
+func (p *Pace) Stalling() bool { return p.countedStall }
+
 // PlanIsDue reports whether it is time to call Plan again.
 func (p *Pace) PlanIsDue() bool { return p.Now >= p.nextPlan }
 

@@ -28,6 +28,7 @@ type Recorder struct {
 	frame     int64          // the newest state recorded
 	flushedAt time.Duration
 	state     []byte
+	stalls    []match.Stall // since the last flush
 	err       error
 }
 
@@ -71,9 +72,22 @@ func (r *Recorder) Update() {
 	r.recordUpTo(r.ledger.Agreed())
 	if r.pace.Now-r.flushedAt >= flushInterval {
 		r.flushedAt = r.pace.Now
+		r.writeStalls()
 		r.writer.Flush()
 	}
 	r.stopOnError()
+}
+
+// Stall keeps a stall of this peer's.
+func (r *Recorder) Stall(stall match.Stall) {
+	if r.writer != nil {
+		r.stalls = append(r.stalls, stall)
+	}
+}
+
+func (r *Recorder) writeStalls() {
+	r.writer.Stalls(r.stalls)
+	r.stalls = r.stalls[:0]
 }
 
 // Desync keeps the first state that differs whole, so that two peers' replays name the field.
@@ -97,6 +111,7 @@ func (r *Recorder) End(finished bool) {
 		return
 	}
 	r.keyFrameAt(r.ledger.Confirmed()) // so that the result can be read without the game
+	r.writeStalls()
 	r.writer.End(finished, r.runner.Schema.State.Hash(r.runner.Game.Bytes(r.state[:0], r.frame)))
 	r.stopOnError()
 	r.writer = nil

@@ -11,6 +11,7 @@ const (
 	repairsPerSend = 4
 	youngPackets   = 32 // a young link measures itself with every packet
 	goodbyeCopies  = 3
+	statusInterval = 300 * time.Millisecond // at most, also in a slow loop
 
 	// A link that has heard nothing for lostAfter only probes, once in probeInterval.
 	lostAfter     = 3 * time.Second
@@ -25,6 +26,7 @@ const (
 // Heartbeat is what a session gives to Flush: its own news, and how often to send.
 type Heartbeat struct {
 	News
+	Frame    int64
 	Delay    int
 	LoopTime time.Duration
 	Interval time.Duration // the longest time between packets; 0 sends one now, whatever the throttle says
@@ -130,9 +132,10 @@ func (l *Link) sendTick(now time.Duration, beat *Heartbeat, from, to int64, busy
 			t.Flags, t.Position = t.Flags|wire.HasPosition, beat.Position
 		}
 	}
-	if all || l.seq%16 == 3 {
+	if all || l.seq%16 == 3 || now-l.statusSentAt > statusInterval {
+		l.statusSentAt = now
 		t.Flags |= wire.HasStatus
-		t.Status = wire.Status{Loss: byte(l.lossIn() * 255), Delay: beat.Delay, LoopMS: int(beat.LoopTime.Round(time.Millisecond).Milliseconds())}
+		t.Status = wire.Status{Loss: byte(l.lossIn() * 255), Frame: beat.Frame, Delay: beat.Delay, LoopMS: int(beat.LoopTime.Round(time.Millisecond).Milliseconds())}
 	}
 	if from < to {
 		t.Flags, t.Offset, t.Segment = t.Flags|wire.HasSegment, uint16(from), l.Urgent.out.slice(from, to)

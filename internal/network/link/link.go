@@ -24,10 +24,11 @@ type Link struct {
 	// get more copies, in case the losses come in bursts, until that builds a queue.
 	RepeatsAsNeeded bool
 
-	Heard   time.Duration // when the last packet came
-	News    News
-	Status  wire.Status   // the peer's newest
-	Goodbye *wire.Goodbye // the peer's, once it has closed the link
+	Heard    time.Duration // when the last packet came
+	News     News
+	Status   wire.Status   // the peer's newest
+	StatusAt time.Duration // when that came
+	Goodbye  *wire.Goodbye // the peer's, once it has closed the link
 
 	BytesSent, BytesReceived int64
 
@@ -37,14 +38,15 @@ type Link struct {
 	ownGoodbye    []byte // the sealed packet, once this side has closed the link
 	scratch       []byte
 
-	seq      int64 // the last sent
-	sentAt   time.Duration
-	newest   int64  // the highest received
-	seen     uint32 // bit i: newest-i was received
-	throttle throttle
-	quickest time.Duration // of the acknowledgements before the last TakeAckTimes
-	pacer    pacer
-	turn     int // counts the paced packets, which two streams share
+	seq          int64 // the last sent
+	sentAt       time.Duration
+	statusSentAt time.Duration
+	newest       int64  // the highest received
+	seen         uint32 // bit i: newest-i was received
+	throttle     throttle
+	quickest     time.Duration // of the acknowledgements before the last TakeAckTimes
+	pacer        pacer
+	turn         int // counts the paced packets, which two streams share
 }
 
 // News is the newest of the values that a tick packet carries outside the streams. The reader
@@ -185,6 +187,6 @@ func (l *Link) takeNews(now time.Duration, t *wire.Tick) {
 		l.News.Position, l.News.HasPosition = t.Position, true
 	}
 	if t.Flags&wire.HasStatus != 0 {
-		l.Status, l.LossOut = t.Status, float64(t.Status.Loss)/256
+		l.Status, l.StatusAt, l.LossOut = t.Status, now, float64(t.Status.Loss)/256
 	}
 }

@@ -34,6 +34,7 @@ const (
 	kindSaveRequest
 	kindLobbyStatus
 	kindSeated
+	kindHoldup
 )
 
 // Message is a pointer to one of this package's messages for the urgent stream.
@@ -53,10 +54,11 @@ type Decoder struct {
 	reader field.Reader
 	frame  Frame
 	check  FeedCheck
+	holdup Holdup
 }
 
-// Decode returns a message, or nil if it is malformed. A Frame, a Forward and a FeedCheck are valid
-// until the next call, and while the payload is.
+// Decode returns a message, or nil if it is malformed. A Frame, a Forward, a FeedCheck and a Holdup are
+// valid until the next call, and while the payload is.
 func (d *Decoder) Decode(kind Kind, payload []byte) Message {
 	if kind == KindFrame {
 		d.frame.Row = payload
@@ -86,6 +88,8 @@ func (d *Decoder) empty(kind Kind) Message {
 		return new(LobbyStatus)
 	case kindSeated:
 		return new(Seated)
+	case kindHoldup:
+		return &d.holdup
 	case kindLaneStart:
 		return new(LaneStart)
 	case kindSuspects:

@@ -16,7 +16,8 @@ func TestEveryMessageComesBackWholeAndNotCutShort(t *testing.T) {
 	kinds := map[Kind]bool{}
 	for _, message := range []Message{
 		&Frame{Row: []byte{1}}, &Terms{Running: true, StartState: "none", Players: []match.Peer{3, 4}, Claim: claim},
-		&Ready{Lineup: 7, StartIn: time.Second}, &LaneStart{}, &Seated{}, &SaveRequest{Received: 300}, &LobbyStatus{Missing: []match.Peer{1}, Dropped: []match.Peer{2}}, &Suspects{Members: []int{300}},
+		&Ready{Lineup: 7, StartIn: time.Second}, &LaneStart{}, &Seated{}, &Holdup{Duration: time.Second, Peer: 3, Cause: match.CauseStep, Hitch: time.Minute},
+		&SaveRequest{Received: 300}, &LobbyStatus{Missing: []match.Peer{1}, Dropped: []match.Peer{2}}, &Suspects{Members: []int{300}},
 		&Leavers{Held: []HeldLane{{Member: 1, End: 9}}}, &Forward{Member: 1, Frame: 2, Seats: 1, Row: []byte{}},
 		&Extend{Peer: 2, Wait: time.Minute}, &LastCheck{Frame: 9, Round: 1, Check: 3},
 		&FeedRequest{Resumes: true, Next: 4, Inputs: 5, Proof: []byte{6}},

@@ -47,6 +47,7 @@ type Status struct {
 	Loss   byte // of the receiver's packets, in 256ths
 	Delay  int  // frames
 	LoopMS int
+	Frame  int64 // of its newest state; 0 before its first
 }
 
 // Tick is the packet that a link sends each frame. Counters are cut to their low 16 bits.
@@ -91,6 +92,7 @@ func (t *Tick) Append(dst []byte) []byte {
 	}
 	if t.Flags&HasStatus != 0 {
 		dst = field.AppendCount(field.AppendCount(append(dst, t.Status.Loss), t.Status.Delay), t.Status.LoopMS)
+		dst = field.AppendCount(dst, t.Status.Frame)
 	}
 	if t.Flags&HasSegment == 0 {
 		return dst
@@ -125,7 +127,7 @@ func (t *Tick) Parse(body []byte) bool {
 		t.Position = r.Uint16()
 	}
 	if t.Flags&HasStatus != 0 {
-		t.Status = Status{Loss: r.Byte(), Delay: r.Int(255), LoopMS: r.Int(1000)}
+		t.Status = Status{Loss: r.Byte(), Delay: r.Int(255), LoopMS: r.Int(1000), Frame: r.Frame()}
 	}
 	if t.Flags&HasSegment != 0 {
 		t.Offset = r.Uint16()

@@ -26,7 +26,7 @@ var layers = [][]string{
 	roles,
 	{"internal/engine/role"},
 	{"internal/engine/diagnosis"},
-	{"internal/engine/feed", "internal/engine/recording", "internal/engine/resume", "internal/engine/recent", "internal/engine/talk"},
+	{"internal/engine/feed", "internal/engine/recording", "internal/engine/resume", "internal/engine/recent", "internal/engine/talk", "internal/engine/stalls"},
 	{"internal/engine/game"},
 	{"internal/engine/peers"},
 	{"internal/engine/pace", "internal/engine/setup", "internal/engine/announce"},
