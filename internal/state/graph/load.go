@@ -35,7 +35,7 @@ type loader struct {
 	reshaping  int         // arrays and slices around the present value that have become each other
 	spare      int         // bytes of capacity that may still be allocated
 
-	mappings map[mappingKey]*mapping
+	matcher
 	bindings map[*shape.Type]*node // made when first needed
 	dynamics map[int]*node
 
@@ -46,7 +46,7 @@ type loader struct {
 func (c *Codec) newLoader(doc *shape.Document) *loader {
 	l := &loader{
 		codec: c, types: c.types, doc: doc, places: make([]memory, doc.Len()+1),
-		mappings: map[mappingKey]*mapping{}, dynamics: map[int]*node{},
+		matcher: matcher{}, dynamics: map[int]*node{},
 	}
 	l.readCapacities()
 	return l

@@ -19,30 +19,33 @@ type mappingKey struct {
 	to   *node
 }
 
-func (l *loader) mappingOf(from *shape.Type, to *node) *mapping {
+// matcher works each mapping out once.
+type matcher map[mappingKey]*mapping
+
+func (all matcher) mappingOf(from *shape.Type, to *node) *mapping {
 	if to.mapped.from == from {
 		return to.mapped.mapping
 	}
-	m := l.mappings[mappingKey{from, to}]
+	m := all[mappingKey{from, to}]
 	if m == nil {
-		m = l.newMapping(from, to)
-		l.mappings[mappingKey{from, to}] = m
+		m = all.newMapping(from, to)
+		all[mappingKey{from, to}] = m
 	}
 	to.mapped.from, to.mapped.mapping = from, m
 	return m
 }
 
-func (l *loader) newMapping(from *shape.Type, to *node) *mapping {
+func (all matcher) newMapping(from *shape.Type, to *node) *mapping {
 	m := &mapping{sameDimensions: from.Kind != shape.Array && to.Kind != shape.Array}
 	switch {
 	case from.Kind == shape.Array && to.Kind == shape.Array:
-		elem := l.mappingOf(from.Elem, to.elem)
+		elem := all.mappingOf(from.Elem, to.elem)
 		m.sameStrides = elem.sameDimensions
 		m.sameDimensions = elem.sameDimensions && from.Len == to.Len
 		m.same = elem.same && from.Len == to.Len
 		return m
 	case from.Kind == shape.Struct && to.Kind == shape.Struct:
-		l.matchFields(m, from, to)
+		all.matchFields(m, from, to)
 	default:
 		m.same = from.Kind == to.Kind && from.Kind.Scalar()
 	}
@@ -50,12 +53,12 @@ func (l *loader) newMapping(from *shape.Type, to *node) *mapping {
 	return m
 }
 
-func (l *loader) matchFields(m *mapping, from *shape.Type, to *node) {
+func (all matcher) matchFields(m *mapping, from *shape.Type, to *node) {
 	m.partners = shape.MatchFields(from, &to.Type)
 	m.same = len(from.Fields) == len(to.fields)
 	taken := make([]bool, len(to.fields))
 	for i, partner := range m.partners {
-		m.same = m.same && partner == i && l.mappingOf(from.Fields[i].Type, to.fields[i].node).same
+		m.same = m.same && partner == i && all.mappingOf(from.Fields[i].Type, to.fields[i].node).same
 		if partner >= 0 {
 			taken[partner] = true
 		}
