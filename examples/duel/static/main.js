@@ -1,6 +1,6 @@
 // What the page is doing, and how it gets from one thing to the next.
 
-import { download, element, everyFrame, linkTo, linkedRoom, load, newRoom, notice, reason } from "/shared/page.js";
+import { download, dueToDraw, element, everyFrame, linkTo, linkedRoom, load, newRoom, notice, reason } from "/shared/page.js";
 import { Dojo } from "./dojo.js";
 import { listen, readPad } from "./input.js";
 import { control, mode, settings, showMeter, suggestLag } from "./lab.js";
@@ -168,7 +168,7 @@ function frame(visible) {
   const seconds = performance.now() / 1000;
   /** @type {Picture | null} */
   const picture = scene === "replay" ? theatre.advance(seconds) : advance(seconds);
-  if (!visible) return;
+  if (!visible || !dueToDraw()) return;
   screen.draw(picture, names(), seconds, { boxes: control("boxes").checked, announcer: element("notice", HTMLElement).hidden });
   const again = human() ? report?.Again : null;
   element("again", HTMLElement).hidden = !again;

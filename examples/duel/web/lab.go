@@ -92,7 +92,7 @@ func (l *lab) join(in struct {
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
 	l.stopJoining = cancel
-	room, err := p2p.Join(ctx, p2p.Config{URL: bridge.SignalingURL(), Room: in.Room, Size: 2})
+	room, err := p2p.Join(ctx, p2p.Config{URL: bridge.SignalingURL(), Room: in.Room, Size: 2, ConnectTimeout: bridge.ConnectTimeout})
 	if err != nil {
 		return err
 	}

@@ -3,7 +3,12 @@ package bridge
 import (
 	"encoding/json"
 	"syscall/js"
+	"time"
 )
+
+// ConnectTimeout is long, since a slow machine is still busy starting the game, and a player who
+// waits has a button to leave with.
+const ConnectTimeout = time.Minute
 
 // None is the argument or result of a function that has none.
 type None struct{}

@@ -18,7 +18,7 @@ import (
 )
 
 // patience bounds each wait. It is long because a busy machine may take that long to compile the wasm.
-const patience = time.Minute
+const patience = 3 * time.Minute
 
 // Tab is one open page, in a window of its own.
 type Tab struct {

@@ -1,6 +1,6 @@
 // What the page is doing, and how it gets from one thing to the next.
 
-import { download, element, everyFrame, linkTo, linkedRoom, load, newRoom, notice, reason } from "/shared/page.js";
+import { download, dueToDraw, element, everyFrame, linkTo, linkedRoom, load, newRoom, notice, reason } from "/shared/page.js";
 import { Controls } from "./controls.js";
 import { showPanels } from "./panels.js";
 import { Screen } from "./screen.js";
@@ -155,18 +155,7 @@ function battleCard({ Status: { Kind, Detail: detail }, Scene, Player }) {
   return null;
 }
 
-let [drawn, restUntil, written] = [0, 0, 0];
-
-/**
- * Reports whether to draw now. A machine that is slow to draw rests for as long again, since a page
- * that never pauses starves its own sockets. Behind a notice, the game's own rate is enough.
- */
-function dueToDraw() {
-  const now = performance.now();
-  if (drawn) restUntil = now - drawn > 40 ? now + Math.min(now - drawn, 500) : drawn + (shown === "" ? 0 : 45);
-  drawn = now >= restUntil ? now : 0;
-  return drawn > 0;
-}
+let written = 0;
 
 /** @param {boolean} visible */
 function frame(visible) {

@@ -32,7 +32,9 @@ func (l *lobby) enter(name string) (bridge.None, error) {
 	l.leave()
 	ctx, cancel := context.WithCancel(context.Background())
 	l.ctx, l.cancel = ctx, cancel
-	room, err := p2p.Enter(ctx, p2p.Config{URL: bridge.SignalingURL(), Room: name, Size: battle.MinPlayers, Capacity: battle.MaxPlayers})
+	room, err := p2p.Enter(ctx, p2p.Config{
+		URL: bridge.SignalingURL(), Room: name, Size: battle.MinPlayers, Capacity: battle.MaxPlayers, ConnectTimeout: bridge.ConnectTimeout,
+	})
 	if err != nil {
 		return bridge.None{}, err
 	}

@@ -51,6 +51,19 @@ export function everyFrame(update) {
   };
 }
 
+let [drawn, restUntil] = [0, 0];
+
+/**
+ * Reports whether to draw now. A machine that is slow to draw rests for as long again, since a page
+ * that never pauses starves its own sockets. Behind a notice, 20 pictures a second are enough.
+ */
+export function dueToDraw() {
+  const now = performance.now();
+  if (drawn) restUntil = now - drawn > 40 ? now + Math.min(now - drawn, 500) : drawn + (element("notice", HTMLElement).hidden ? 0 : 45);
+  drawn = now >= restUntil ? now : 0;
+  return drawn > 0;
+}
+
 /**
  * Returns the element with this id, which must be of this kind.
  * @template {HTMLElement} T
