@@ -98,3 +98,16 @@ func TestMemoryComesBackAfterAThinLinkHasHeldCommandsUp(t *testing.T) {
 	assert.Less(t, heap(), before+256<<10)
 	runtime.KeepAlive(m)
 }
+
+func TestAStateIsNotSentOnAndOnToAGuestThatHasDied(t *testing.T) {
+	m := playing(t, rig.Lockstep, 1, link(40*ms, 0), func(m *rig.Match) {
+		m.Config.Players, m.Rules.Terrain = []match.Peer{0, match.OpenSeat}, 500_000
+	})
+	guest, source := m.Add(1, late(0, 1)), m.Peers[0].Session
+	m.Await(second, "the first piece", func() bool { return len(rig.EventsOf[match.Receiving](guest)) > 0 })
+	guest.Crash()
+	m.Run(4 * second)
+	before := source.Stats().BytesSent
+	m.Run(10 * second)
+	assert.Less(t, source.Stats().BytesSent-before, int64(5000))
+}

@@ -21,6 +21,10 @@ const (
 	// stopped, and holds back as at outageLevel.
 	outageAfter = 300 * time.Millisecond
 	outageLevel = 3
+
+	// After pausedAfter the paced streams stop. The peer may have been started again, and need the room
+	// for its new link.
+	pausedAfter = time.Second
 )
 
 // Heartbeat is what a session gives to Flush: its own news, and how often to send.

@@ -69,6 +69,9 @@ func (l *Link) flushPaced(now time.Duration, beat *Heartbeat) {
 		}
 		return
 	}
+	if now-l.Heard > l.RoundTrip+pausedAfter {
+		return
+	}
 	p.refill(now, path{
 		roundTrip: l.RoundTrip, ownLoop: beat.LoopTime, theirLoop: time.Duration(l.Status.LoopMS) * time.Millisecond,
 		hurry: l.Bulk.Hurry || l.Side.Hurry, thin: l.throttle.level > 0,
