@@ -277,3 +277,15 @@ func TestAJoinerWithALongDelayDoesNotStandStill(t *testing.T) {
 	m.Await(10*second, "the seat", seated(joiner))
 	assert.Greater(t, slowest(m, 2*second, joiner), 55.0)
 }
+
+func TestAWatcherThatIsBehindKeepsItsRowsWhenTheRateFalls(t *testing.T) {
+	m := rig.New(t, 1, rig.Lockstep, 1, link(20*ms, 0))
+	m.Config.TickRate, m.Config.Watchers, m.Pad = 2000, []match.Peer{9}, restless
+	player, watcher := m.Add(0), m.Add(9)
+	m.Run(second)
+	watcher.Sleep(8 * second)
+	m.Run(7 * second)
+	require.NoError(t, player.Session.SetTickRate(30))
+	m.Run(3 * second)
+	assert.NoError(t, watcher.Err)
+}

@@ -70,9 +70,10 @@ type Feed struct {
 	runner *game.Runner
 	out    *announce.Announcer
 
-	guests []*guest // in the order of their links
-	held   holdBack
-	check  wire.FeedCheck
+	guests  []*guest // in the order of their links
+	held    holdBack
+	fastest int // the highest tick rate so far
+	check   wire.FeedCheck
 }
 
 // New returns a feed with no guests.

@@ -35,7 +35,8 @@ func (f *Feed) OldestState() int64 {
 // OldestRow returns the first row that a guest may still need. One that is merely slow has
 // Config.RowsKept; one that is loading, or is being waited for, keeps its rows until that is over.
 func (f *Feed) OldestRow() int64 {
-	oldest := f.shownToWatchers() - f.config.RowsKept(f.pace.Clock.Rate())
+	f.fastest = max(f.fastest, f.pace.Clock.Rate()) // a slower rate must not shorten the time that older rows cover
+	oldest := f.shownToWatchers() - f.config.RowsKept(f.fastest)
 	if len(f.held.states) > 0 {
 		oldest = min(oldest, f.held.states[0].frame)
 	}
