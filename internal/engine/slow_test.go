@@ -29,8 +29,8 @@ func TestSlowTenHoursKeepTheHeap(t *testing.T) { keepsItsHeap(t, 10*time.Hour) }
 
 const propagation = 20 * ms
 
-// recorded is one direction of a real link.
-type recorded struct {
+// recordedLink is one direction of a real link.
+type recordedLink struct {
 	faults simnet.Faults
 	slots  []time.Duration // when a packet may leave
 }
@@ -41,7 +41,7 @@ func data(t *testing.T, name string) []byte {
 	return content
 }
 
-func readRecorded(t *testing.T, name string) (r recorded) {
+func readRecorded(t *testing.T, name string) (r recordedLink) {
 	content := data(t, name)
 	trace, err := simnet.ParseTrace(bytes.NewReader(content))
 	require.NoError(t, err)
@@ -58,7 +58,7 @@ func readRecorded(t *testing.T, name string) (r recorded) {
 
 // leastStalled plays an ideal protocol, whose every input arrives at the link's first chance and
 // whose peers wake in that instant, and returns how much longer than its frames the match takes.
-func leastStalled(links [2]recorded, frames, delay, window int) time.Duration {
+func leastStalled(links [2]recordedLink, frames, delay, window int) time.Duration {
 	const period = second / 60
 	var steps [2][]time.Duration
 	for frame := range frames {
@@ -79,7 +79,7 @@ func leastStalled(links [2]recorded, frames, delay, window int) time.Duration {
 }
 
 func TestSlowRealPadsOverLTEFinishInAgreement(t *testing.T) {
-	links := [2]recorded{readRecorded(t, "Verizon-LTE-short.up"), readRecorded(t, "Verizon-LTE-short.down")}
+	links := [2]recordedLink{readRecorded(t, "Verizon-LTE-short.up"), readRecorded(t, "Verizon-LTE-short.down")}
 	codec, err := snapshot.NewCodec[fight.World]()
 	require.NoError(t, err)
 	for _, name := range []string{"melee-a.csv", "melee-b.csv"} {
@@ -107,7 +107,7 @@ func TestSlowRealPadsOverLTEFinishInAgreement(t *testing.T) {
 	}
 }
 
-func playRecorded(t *testing.T, links [2]recorded, pads padfile.Pads, mode rig.Mode, delay match.Delay, want match.Finished) (stats match.Stats, lost time.Duration, meanDelay float64) {
+func playRecorded(t *testing.T, links [2]recordedLink, pads padfile.Pads, mode rig.Mode, delay match.Delay, want match.Finished) (stats match.Stats, lost time.Duration, meanDelay float64) {
 	network, err := simnet.New(1, simnet.Faults{})
 	require.NoError(t, err)
 	var sessions [2]match.Session[fight.World, fight.Pad]
