@@ -111,7 +111,7 @@ func TestMessagesFlowBeforeTheStartInAStallAndAfterTheFinish(t *testing.T) {
 	m.Run(second)
 	assert.Equal(t, []string{"0: where is he?", "0: lag!", "0: good game"}, chatAt(b))
 	assert.NotContains(t, recording.String(), "where is he?")
-	assert.ErrorIs(t, a.Session.SendMessage(nil, 0, nil), match.ErrClosed)
+	require.ErrorIs(t, a.Session.SendMessage(nil, 0, nil), match.ErrClosed)
 }
 
 func TestAMapFillsTheLinkWhileTheMatchHoldsItsSpeed(t *testing.T) {
@@ -198,8 +198,8 @@ func TestAPeerThatIsNeverReadyIsNamed(t *testing.T) {
 	m.Config.StartTimeout = second
 	m.AddAll(func(p *rig.Peer) { p.Config.Ready = func() bool { return p.ID == 0 } })
 	m.Run(2 * second)
-	assert.ErrorContains(t, m.Peers[0].Err, "peers [1]")
-	assert.ErrorContains(t, m.Peers[1].Err, "Config.Ready did not return true within 1s")
+	require.ErrorContains(t, m.Peers[0].Err, "peers [1]")
+	require.ErrorContains(t, m.Peers[1].Err, "Config.Ready did not return true within 1s")
 }
 
 func TestAMessageOutlastsThePeerThatWasPassingItOn(t *testing.T) {
@@ -235,23 +235,23 @@ func TestAMessageForAPeerThatHasGoneIsGivenBack(t *testing.T) {
 func TestMessagesHaveLimitsWithClearErrors(t *testing.T) {
 	m := rig.New(t, 1, rig.Lockstep, 3, link(20*ms, 0))
 	s, other := m.Add(0, func(p *rig.Peer) { p.Config.Messages = true }).Session, []match.Peer{1}
-	assert.ErrorContains(t, m.Add(1).Session.SendMessage(other, 0, nil), "needs Config.Messages")
-	assert.ErrorContains(t, s.SendMessage(other, match.MaxChannels, nil), "channel 16 is out of range; it must be 0 to 15")
-	assert.ErrorContains(t, s.SendMessage(other, -1, nil), "out of range")
+	require.ErrorContains(t, m.Add(1).Session.SendMessage(other, 0, nil), "needs Config.Messages")
+	require.ErrorContains(t, s.SendMessage(other, match.MaxChannels, nil), "channel 16 is out of range; it must be 0 to 15")
+	require.ErrorContains(t, s.SendMessage(other, -1, nil), "out of range")
 	huge := make([]byte, match.MaxMessage+1)
 	err := s.SendMessage(other, 0, huge)
-	assert.ErrorIs(t, err, match.ErrTooLarge)
-	assert.EqualError(t, err, "match: the message is 16777217 bytes, over the limit of 16777216")
+	require.ErrorIs(t, err, match.ErrTooLarge)
+	require.EqualError(t, err, "match: the message is 16777217 bytes, over the limit of 16777216")
 
 	require.NoError(t, s.SendMessage(other, 0, huge[1:]))
 	require.NoError(t, s.SendMessage(other, 1, huge[1:]))
 	err = s.SendMessage([]match.Peer{0, 1}, 2, huge[:1])
-	assert.ErrorIs(t, err, match.ErrQueueFull)
-	assert.ErrorContains(t, err, "waiting for peer 1")
+	require.ErrorIs(t, err, match.ErrQueueFull)
+	require.ErrorContains(t, err, "waiting for peer 1")
 	for range 1024 {
 		require.NoError(t, s.SendMessage([]match.Peer{2}, 0, nil))
 	}
-	assert.ErrorIs(t, s.SendMessage([]match.Peer{2}, 0, nil), match.ErrQueueFull)
+	require.ErrorIs(t, s.SendMessage([]match.Peer{2}, 0, nil), match.ErrQueueFull)
 	m.Run(second)
 	assert.Empty(t, rig.EventsOf[match.Message](m.Peers[0]), "a refused message is queued for nobody")
 	assert.Empty(t, rig.EventsOf[match.Message](m.Peers[1]), "it has not asked for messages")
@@ -275,7 +275,7 @@ func TestNoPlayerSpeaksOrListensInAnothersName(t *testing.T) {
 
 			liar.ForgeSide(wire.KindPart, []byte{1})
 			m.Run(2 * second)
-			assert.ErrorContains(t, m.Peers[3].Err, "malformed")
+			require.ErrorContains(t, m.Peers[3].Err, "malformed")
 		})
 	}
 }
