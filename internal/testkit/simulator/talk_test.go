@@ -109,7 +109,14 @@ func TestEverySeedCarriesMessagesThroughItsMisfortunes(t *testing.T) {
 		s.Peers, s.Config.Messages = nil, true
 		for _, old := range unused {
 			p := s.Add(old.ID, s.equip)
-			p.Updated, s.machines[p].watcher = func() { c.talk(p) }, s.machines[old].watcher
+			s.machines[p].watcher = s.machines[old].watcher
+			checks := p.Updated
+			p.Updated = func() {
+				if checks != nil {
+					checks()
+				}
+				c.talk(p)
+			}
 		}
 		s.run(&tally{counts: map[string]int{}})
 		c.quiet = true
