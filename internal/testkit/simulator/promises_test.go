@@ -49,6 +49,7 @@ func (s *scenario) tryAPromise() {
 	if troubled || len(players) < 2 || len(s.Peers) > 8 || !s.chance(0.15) && s.Rules.Terrain < largeTerrain {
 		return
 	}
+	s.trying = true
 	s.recover(players)
 	try := pick(s, s.thinLink, s.newSpeed, s.shorterDelay, s.longAbsence, s.longAbsence, s.spikes, s.farJoiner, s.blockedJoiner, s.droppedJoiner, s.busySponsor)
 	if s.Rules.Terrain == largeTerrain {

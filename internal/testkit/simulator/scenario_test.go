@@ -34,6 +34,7 @@ type scenario struct {
 	plant     *plant
 	stopped   bool // the match was told to finish while faults were still coming
 	abandoned bool
+	trying    bool  // a promise is being tried, so nothing else may load the links
 	healedAt  int64 // the newest frame when the faults ended
 	done      []string
 

@@ -26,7 +26,7 @@ type chatter struct {
 }
 
 func (c *chatter) talk(p *rig.Peer) {
-	if c.quiet || !p.Running() || !c.chance(0.03) {
+	if c.quiet || c.trying || !p.Running() || !c.chance(0.03) {
 		return
 	}
 	data := make([]byte, 4+c.Rand.IntN(pick(c.scenario, 20, 20, 20, 20, 9000, 9000, 150_000)))
