@@ -5,7 +5,9 @@ import (
 	"time"
 
 	"github.com/framelock-go/framelock/internal/engine/authority"
+	"github.com/framelock-go/framelock/internal/engine/diagnosis"
 	"github.com/framelock-go/framelock/internal/engine/follower"
+	"github.com/framelock-go/framelock/internal/engine/game"
 	"github.com/framelock-go/framelock/internal/engine/lobby"
 	"github.com/framelock-go/framelock/internal/engine/mesh"
 	"github.com/framelock-go/framelock/internal/engine/peers"
@@ -22,6 +24,11 @@ type engine struct {
 	role   role.Role
 	stalls *stalls.Watch
 
+	// The role as its users take it. Converting it on each tick would allocate now and then, when Go builds its cache of conversions.
+	asGroup    diagnosis.Group
+	asSupplier game.Supplier
+	asWaiter   stalls.Waiter
+
 	decoder   wire.Decoder
 	heartbeat link.Heartbeat
 	trace     func(from match.Peer, message wire.Message) // if set, it is told of each message taken
@@ -36,11 +43,11 @@ func newEngine(parts *role.Parts) *engine {
 	e.Peers.Closed = func(r *peers.Remote, goodbye wire.Goodbye, theirs bool) { e.role.Closed(r, goodbye, theirs) }
 	switch config := parts.Config; {
 	case config.Watcher:
-		e.role = follower.NewWatcher(parts)
+		e.setRole(follower.NewWatcher(parts))
 	case config.Mesh() || config.Hosts():
-		e.role = lobby.New(parts)
+		e.setRole(lobby.New(parts))
 	default:
-		e.role = follower.NewClient(parts)
+		e.setRole(follower.NewClient(parts))
 	}
 	return e
 }
@@ -70,7 +77,7 @@ func (e *engine) update(gap time.Duration) {
 	if e.Out.Running() && started {
 		e.advance()
 		if e.role.CanDiagnose() {
-			e.Diagnoses.Update(e.role)
+			e.Diagnoses.Update(e.asGroup)
 		}
 	}
 	if e.Out.Running() && started {
@@ -90,25 +97,29 @@ func (e *engine) update(gap time.Duration) {
 func (e *engine) advance() {
 	game := e.Runner.Game
 	before := game.Frame()
-	e.Runner.Advance(e.role)
+	e.Runner.Advance(e.asSupplier)
 	if !e.Ledger.Finished() {
-		e.stalls.Stepped(int(game.Frame()-before)+e.Runner.Corrected, game.Frame(), e.role)
+		e.stalls.Stepped(int(game.Frame()-before)+e.Runner.Corrected, game.Frame(), e.asWaiter)
 	}
+}
+
+func (e *engine) setRole(next role.Role) {
+	e.role, e.asGroup, e.asSupplier, e.asWaiter = next, next, next, next
 }
 
 // install is the one place where the role changes.
 func (e *engine) install(successor role.Successor) {
 	switch next := successor.(type) {
 	case role.FoundMesh:
-		e.role = mesh.Found(e.Parts)
+		e.setRole(mesh.Found(e.Parts))
 	case role.Host:
-		e.role = authority.New(e.Parts)
+		e.setRole(authority.New(e.Parts))
 	case role.Join:
-		e.role = follower.NewJoiner(e.Parts)
+		e.setRole(follower.NewJoiner(e.Parts))
 	case role.EnterMesh:
-		e.role = mesh.Enter(e.Parts, next.Fallback)
+		e.setRole(mesh.Enter(e.Parts, next.Fallback))
 	case role.Return:
-		e.role = next.To
+		e.setRole(next.To)
 	}
 	e.role.Begin()
 }
