@@ -21,6 +21,11 @@ type Config struct {
 	Repair    Repair        // the zero value ends the match on a desync
 	HoldSeats time.Duration // how long a leaver's token can take its seats back; 0 means never
 
+	// Successors are the peers that take over from an authority that is gone, in order. Each must play,
+	// and the transport must reach every other peer from it. Empty means that the match ends with its
+	// authority. A mesh needs none.
+	Successors []Peer
+
 	// Resume, if set, is a file from Session.Save. The match starts at its frame and from its state, after
 	// an Init with its set-up. Its seed, settings, choices and tick rate take the place of Config's, at
 	// every peer. Players has its number of seats, each for any peer or left open.

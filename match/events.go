@@ -65,6 +65,17 @@ func (e RateChanged) String() string {
 	return fmt.Sprintf("frame %d: %d frames a second", e.Frame, e.TickRate)
 }
 
+// AuthorityChanged means that one of Config.Successors has taken over. Every peer names the same
+// peer and frame.
+type AuthorityChanged struct {
+	Peer  Peer
+	Frame int64 // the first frame that it decides
+}
+
+func (e AuthorityChanged) String() string {
+	return fmt.Sprintf("frame %d: peer %d is the authority", e.Frame, e.Peer)
+}
+
 // Effect is a value that Step gave to Tick.Emit or Tick.EmitConfirmed.
 type Effect struct {
 	Frame int64
