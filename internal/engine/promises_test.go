@@ -289,3 +289,48 @@ func TestAWatcherThatIsBehindKeepsItsRowsWhenTheRateFalls(t *testing.T) {
 	m.Run(3 * second)
 	assert.NoError(t, watcher.Err)
 }
+
+func TestAClientThatIsFarBehindIsToldTheField(t *testing.T) {
+	for name, fallBehind := range map[string]func(*rig.Peer){
+		"by its delay": func(p *rig.Peer) { require.NoError(t, p.Session.SetDelay(match.FixedDelay(match.MaxDelay))) },
+		"by a hitch":   func(p *rig.Peer) { p.Sleep(6 * second) },
+	} {
+		for _, terrain := range []int{0, 30_000} {
+			m := playing(t, rig.Rollback, 2, link(600*ms, 0), func(m *rig.Match) { m.Config.Authority, m.Rules.Terrain = match.AuthorityAt(0), terrain })
+			client := m.Peers[1]
+			fallBehind(client)
+			m.Run(5 * second)
+			tamper(client, client.Session.Frame()+10, func(w *rig.World) { w.Scratch++ })
+			m.Await(time.Minute, "the verdict", func() bool { return !client.Running() })
+			assert.ErrorContains(t, client.Err, "Scratch is", "%s, with %d bytes of terrain", name, terrain)
+		}
+	}
+}
+
+func TestADelayedWatcherThatLoadsAsTheMatchEndsSeesTheEnd(t *testing.T) {
+	m := rig.New(t, 1, rig.Lockstep, 1, link(40*ms, 0))
+	m.Config.Watchers, m.Config.WatchDelay, m.Config.Timeout = []match.Peer{9}, time.Minute, 2*second
+	m.Rules.Frames, m.Pad = 3660, restless
+	m.Add(0, func(p *rig.Peer) { p.CloseAtFinish = true })
+	m.Run(time.Minute)
+	m.Add(9, func(p *rig.Peer) { p.InitTime = 5 * second })
+	m.End(5 * time.Minute)
+	m.Agree(m.Peers...)
+}
+
+func TestAPlayerDroppedDuringItsHitchAndAnOutageHearsOfIt(t *testing.T) {
+	m := rig.New(t, 1, rig.Rollback, 2, link(40*ms, 0))
+	m.AddAll()
+	m.Start()
+	host, stuck := m.Peers[0], m.Peers[1]
+	stuck.Sleep(12 * second)
+	m.Run(second)
+	m.Net.Cut(0, 1)
+	require.NoError(t, host.Session.Drop(1))
+	m.Run(second)
+	m.Net.Heal()
+	m.Run(second)
+	host.Close()
+	m.Run(11 * second)
+	assert.ErrorContains(t, stuck.Err, "peer 0 dropped it")
+}

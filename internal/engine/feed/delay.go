@@ -8,13 +8,8 @@ import (
 	"github.com/framelock-go/framelock/internal/ring"
 )
 
-const (
-	// momentSpacing bounds the moments that are kept, at a high tick rate.
-	momentSpacing = 10 * time.Millisecond
-	// cheapHistory is the size up to which the snapshots of a whole WatchDelay are kept. They let a
-	// delayed watcher's desync be traced to its field; without them it names the frame alone.
-	cheapHistory = 4 << 20
-)
+// momentSpacing bounds the moments that are kept, at a high tick rate.
+const momentSpacing = 10 * time.Millisecond
 
 // holdBack keeps Config.WatchDelay. It goes by when each frame was agreed, and not by a count of
 // frames, so that it holds through stalls and changes of speed. For a watcher that comes late it keeps

@@ -72,7 +72,7 @@ type Feed struct {
 
 	guests  []*guest // in the order of their links
 	held    holdBack
-	fastest int // the highest tick rate so far
+	fastest int // the highest tick rate so far: a slower one must not shorten the time that older rows cover
 	check   wire.FeedCheck
 }
 
@@ -154,6 +154,7 @@ func (f *Feed) Drop(peer match.Peer, why string) (found bool) {
 
 // Update moves each guest on. sponsor is nil if this peer has no say in who plays.
 func (f *Feed) Update(sponsor Sponsor) {
+	f.fastest = max(f.fastest, f.pace.Clock.Rate())
 	if f.delays() {
 		f.holdBackWatchers()
 	}

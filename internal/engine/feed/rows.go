@@ -67,8 +67,11 @@ func (f *Feed) stillTaking(g *guest, since time.Duration) bool {
 	case allQueued && rest <= wire.MaxSegment && (!f.delays() || !g.Watches()):
 		return now-g.Heard <= peers.Linger && now-since <= 2*peers.Linger
 	}
-	progress := max(since, g.Urgent.AckedAt(), g.Bulk.AckedAt())
-	return now-progress <= f.config.Timeout && now-since <= f.config.WatchDelay+f.config.StartTimeout
+	progress, timeout := max(since, g.Urgent.AckedAt(), g.Bulk.AckedAt()), f.config.Timeout
+	if g.state == loading && g.Watches() {
+		timeout = max(timeout, f.config.StartTimeout) // it takes nothing while its Init runs
+	}
+	return now-progress <= timeout && now-since <= f.config.WatchDelay+f.config.StartTimeout
 }
 
 // Outlasts reports whether a link is a guest's that is still served once the match has finished.

@@ -9,8 +9,7 @@ import (
 const (
 	cheapBytes     = 96 // repeating this much costs less than the packet around it
 	repairsPerSend = 4
-	youngPackets   = 32 // a young link measures itself with every packet
-	goodbyeCopies  = 3
+	youngPackets   = 32                     // a young link measures itself with every packet
 	statusInterval = 300 * time.Millisecond // at most, also in a slow loop
 
 	// A link that has heard nothing for lostAfter only probes, once in probeInterval.
@@ -151,24 +150,4 @@ func (l *Link) send(packet []byte, key uint32) {
 	packet = wire.Seal(packet, key)
 	l.BytesSent += int64(len(packet))
 	l.table.send(l.Peer, packet)
-}
-
-// Close says goodbye, and says it again whenever the peer shows that it has not heard.
-func (l *Link) Close(goodbye wire.Goodbye) {
-	if l.Closed() {
-		return
-	}
-	l.ownGoodbye = wire.Seal(goodbye.Append(nil), l.keyOut)
-	l.Urgent, l.Bulk, l.Side = Stream{}, Stream{}, Stream{}
-	for i := 0; i < goodbyeCopies && l.Goodbye == nil; i++ {
-		l.table.send(l.Peer, l.ownGoodbye)
-	}
-	l.table.retire(l)
-}
-
-func (l *Link) repeatGoodbye(now time.Duration, kind byte) {
-	if kind != wire.KindGoodbye && now-l.sentAt >= probeInterval/4 {
-		l.sentAt = now
-		l.table.send(l.Peer, l.ownGoodbye)
-	}
 }

@@ -36,6 +36,7 @@ type Link struct {
 	keyIn, keyOut uint32
 	answered      bool   // the peer has sent more than hellos
 	ownGoodbye    []byte // the sealed packet, once this side has closed the link
+	reminders     int    // of that goodbye, so far
 	scratch       []byte
 
 	seq          int64 // the last sent

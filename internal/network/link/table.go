@@ -45,6 +45,7 @@ type Table struct {
 	err       error
 
 	open, retired []*Link
+	now           time.Duration // of the last Receive
 	calledAt      time.Duration
 	callers       []caller // whose hellos the present Receive has yet to answer
 
@@ -99,7 +100,11 @@ func (t *Table) met(peer match.Peer) bool {
 
 // Receive takes the waiting packets into their links.
 func (t *Table) Receive(now time.Duration) {
+	t.now = now
 	t.takePackets(now)
+	for _, l := range t.retired {
+		l.remind(now)
+	}
 	for _, c := range t.callers {
 		t.hello(now, c.Peer, c.Nonce, c.stamp)
 	}
