@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/framelock-go/framelock/internal/network/wire"
 	"github.com/framelock-go/framelock/internal/testkit/fuzzing"
 	"github.com/framelock-go/framelock/internal/testkit/rig"
 	"github.com/framelock-go/framelock/match"
@@ -124,16 +125,32 @@ func TestConfirmedRunsOnlySoFarAheadOfAgreed(t *testing.T) {
 // FuzzMessages has one peer of a running match send any messages at all. Nobody may panic, step
 // without bound or wait for ever.
 func FuzzMessages(f *testing.F) {
+	const onSide, thenRun, onBulk = 32, 64, 128 // beside a message's kind, in its first byte
+	liars := []int{0, 0, 1, 3}
 	for kind := range byte(24) {
 		for shape := range byte(6) {
-			f.Add(shape, []byte{kind, 3, 1, 40, 1, kind + 1, 0, 128 | kind, 2, 1, 1})
+			f.Add(shape, []byte{kind, 3, 1, 40, 1, kind + 1, 0, onBulk | kind, 2, 1, 1})
 		}
+	}
+	for shape := range byte(8) {
+		liar := match.Peer(liars[shape/2])
+		envelope := wire.Envelope{From: liar, To: 2, Session: 5}
+		var script []byte
+		for i, payload := range [][]byte{
+			wire.AppendRoutes(nil, []wire.Route{{Peer: liar, Session: 5}, {Peer: 7, Hops: 1}}),
+			wire.Part{Size: 2, Data: []byte("gg")}.Append(envelope.Append(nil)),
+			wire.Receipt{Number: 1, Bytes: 3}.Append(envelope.Append(nil)),
+			wire.Download{Bytes: 1 << 20}.Append(nil),
+		} {
+			script = append(append(script, onSide|thenRun|byte(wire.KindRoutes)+byte(i), byte(len(payload))), payload...)
+		}
+		f.Add(0x50|shape, script)
 	}
 	f.Fuzz(func(t *testing.T, shape byte, script []byte) {
 		fuzzing.Bound(t)
 		m := rig.New(t, 1, rig.Modes[shape%2], 3, link(20*ms, 0))
 		m.Config.TickRate, m.Config.Timeout, m.Config.StartTimeout, m.Rules.Frames = 20, second, 2*second, 40
-		m.Config.Watchers = []match.Peer{3}
+		m.Config.Watchers, m.Config.Messages = []match.Peer{3}, true
 		if shape&8 != 0 {
 			m.Config.Repair = match.RepairFromMajority(1)
 		}
@@ -144,10 +161,16 @@ func FuzzMessages(f *testing.F) {
 		m.AddAll(forgetful)
 		m.Add(3, forgetful)
 		m.Run(time.Duration(shape>>4) * 100 * ms)
-		liar := m.Peers[[]int{0, 0, 1, 3}[shape/2%4]]
+		liar := m.Peers[liars[shape/2%4]]
+		require.NoError(t, m.Peers[2].Session.SendMessage([]match.Peer{0, 1, 3}, 0, make([]byte, 3*wire.MaxPart)))
 		for len(script) >= 2 {
 			size := min(int(script[1]), len(script)-2)
-			if liar.Session.(forger).Forge(script[0]&128 != 0, script[0]&31, script[2:2+size]); script[0]&64 != 0 {
+			if kind, payload := script[0]&31, script[2:2+size]; script[0]&onSide != 0 {
+				liar.Session.(forger).ForgeSide(wire.Kind(kind), payload)
+			} else {
+				liar.Session.(forger).Forge(script[0]&onBulk != 0, kind, payload)
+			}
+			if script[0]&thenRun != 0 {
 				m.Run(50 * ms)
 			}
 			script = script[2+size:]

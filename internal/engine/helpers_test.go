@@ -20,6 +20,7 @@ const (
 
 type forger interface {
 	Forge(bulk bool, kind byte, payload []byte)
+	ForgeSide(kind wire.Kind, payload []byte)
 	Impersonate(player int)
 	Withhold()
 	HideHashes()

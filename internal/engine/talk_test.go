@@ -261,7 +261,7 @@ func TestNoPlayerSpeaksOrListensInAnothersName(t *testing.T) {
 	for name, shape := range map[string]func(*rig.Match){"mesh": talking, "authority": talkingUnderAHost} {
 		t.Run(name, func(t *testing.T) {
 			m := playing(t, rig.Lockstep, 4, link(20*ms, 0), shape)
-			liar := m.Peers[3].Session.(interface{ ForgeSide(wire.Kind, []byte) })
+			liar := m.Peers[3].Session.(forger)
 			liar.ForgeSide(wire.KindRoutes, wire.AppendRoutes(nil, []wire.Route{{Peer: 3}, {Peer: 2}, {Peer: 1, Hops: 1}}))
 			for _, from := range []match.Peer{0, 2, 3} {
 				envelope := wire.Envelope{From: from, To: 1, Session: 5}

@@ -120,6 +120,7 @@ func FuzzPackets(f *testing.F) {
 	for _, packet := range [][]byte{
 		tick.Append(nil), wire.Hello{Nonce: 9, Heard: 2}.Append(nil), wire.Goodbye{Text: "bye"}.Append(nil),
 		{wire.KindBulk, 200, 200, 20, 3, 1, 1}, {wire.KindBulkAck, 5, 1, 2, 3},
+		{wire.KindSide, 200, 200, 20, 3, 1, 1}, {wire.KindSideAck, 5, 1, 2, 3},
 	} {
 		f.Add(append([]byte{byte(len(packet))}, packet...))
 	}
@@ -129,6 +130,7 @@ func FuzzPackets(f *testing.F) {
 		victim := p.links[1]
 		victim.Urgent.Write(1, make([]byte, 3000))
 		victim.Bulk.Write(1, make([]byte, 3000))
+		victim.Side.Write(1, make([]byte, 3000))
 		for len(script) > 1 {
 			size := max(1, min(int(script[0]), len(script)-1))
 			packet, key := slices.Clone(script[1:1+size]), victim.keyIn
@@ -139,6 +141,8 @@ func FuzzPackets(f *testing.F) {
 			p.tick()
 			drain(&victim.Urgent)
 			drain(&victim.Bulk)
+			drain(&victim.Side)
+			require.LessOrEqual(t, victim.Side.in.bytes.len(), MaxMessage+2*bulkWindow)
 			require.LessOrEqual(t, victim.Urgent.in.bytes.len(), MaxMessage+2*urgentWindow)
 			require.LessOrEqual(t, victim.Bulk.in.bytes.len(), MaxMessage+2*bulkWindow)
 			require.LessOrEqual(t, len(p.tables[1].open), linksPerPeer)
