@@ -66,6 +66,12 @@ func newConnection(config connectionConfig) (*connection, error) {
 		c.close()
 		return nil, err
 	}
+	// Each channel is read on its own goroutine. The one for pings may close while the peer's last
+	// packets are still unread, and closing the connection then would lose them.
+	c.packets.OnClose(func() {
+		c.closed.Store(true)
+		config.onChange()
+	})
 	return c, nil
 }
 
@@ -84,10 +90,6 @@ func (c *connection) addChannel(id uint16, onMessage func([]byte), onChange func
 	channel.OnMessage(func(message webrtc.DataChannelMessage) { onMessage(message.Data) })
 	channel.OnOpen(func() {
 		c.opened.Add(1)
-		onChange()
-	})
-	channel.OnClose(func() {
-		c.closed.Store(true)
 		onChange()
 	})
 	return channel, nil
