@@ -47,7 +47,8 @@ func (a *arrival) hasItsLinks(t topology, now time.Time) bool {
 	case t.me.Role == protocol.Watcher:
 		return t.room.Started && missing < needed
 	case a.late && needed == 0:
-		return !t.room.Star || t.me.Role.IsHub()
+		hub := t.room.Hub()
+		return hub == nil || hub.Presence == protocol.Left || t.room.Standby || t.isCentre(t.me)
 	}
 	return missing == 0 || (a.late && missing < needed && now.Sub(a.completed) > lateGrace)
 }
@@ -61,6 +62,9 @@ func (a *arrival) needed(t topology) []match.Peer {
 		m := *t.room.Member(peer)
 		if a.late {
 			return m.Presence != protocol.Online
+		}
+		if t.room.Star && !t.isCentre(t.me) {
+			return !t.isCentre(m) // a match can start without its standby links
 		}
 		return !t.room.First(m) && !m.Role.IsHub()
 	})

@@ -47,6 +47,11 @@ type Config struct {
 	// before the hub does, as they would then start as a mesh.
 	Star bool
 
+	// Standby, at a hub, readies the room for match.Config.Successors: each player keeps an idle link
+	// to the next two successors, and may link to any other. So the players learn each other's
+	// addresses. It does nothing at other peers.
+	Standby bool
+
 	// Token is a secret of this peer's choosing, the same as match.Config.Token. A process that
 	// enters with it again gets this peer's number, at once and even in a full room. The server is
 	// sent only a hash of it.
@@ -133,7 +138,7 @@ func (c *Config) prepare() (protocol.Hello, error) {
 	key := sha256.Sum256([]byte("framelock p2p room key\x00" + cmp.Or(c.Token, rand.Text())))
 	hello := protocol.Hello{
 		Room: c.Room, Code: protocol.TidyCode(c.Code), NewCode: c.NewCode, Quick: c.Quick,
-		Size: c.Size, Capacity: c.Capacity, Star: c.Star,
+		Size: c.Size, Capacity: c.Capacity, Star: c.Star, Standby: c.Standby,
 		Role:     protocol.Role(c.Role),
 		Key:      base64.RawURLEncoding.EncodeToString(key[:]),
 		Session:  rand.Text(),

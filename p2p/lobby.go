@@ -25,20 +25,24 @@ type Member struct {
 	Profile Profile
 	Ready   bool // it is waiting in [Room.Ready]
 
-	// The link from this peer. There is none to itself, nor between two clients of a hub.
+	// The link from this peer. There is none to itself, nor as a rule between two clients of a hub.
 	Connected bool
 	Relayed   bool          // through a TURN relay
 	RoundTrip time.Duration // smoothed; 0 until it is measured
 }
 
 // Lineup is what all peers agreed on when the last of them became ready. It is equal at every
-// peer, and its first four fields are those of [match.Config].
+// peer, and its fields but Profiles are those of [match.Config].
 type Lineup struct {
 	Players   []match.Peer    // each peer that plays, in order, once for each of its Seats
 	Settings  string          // the hub's, or else those of the first player who proposes any
 	Watchers  []match.Peer    // those who were there at that moment
-	Authority match.Authority // the hub, if there is one
+	Authority match.Authority // in a star the hub, or the first player if the hub has left
 	Profiles  map[match.Peer]Profile
+
+	// Successors are, in a star, the peers that play other than the authority. Set [Config.Standby]
+	// to use them.
+	Successors []match.Peer
 }
 
 // Code returns the code with which others can enter, or "" for a room that has a name.
@@ -48,7 +52,8 @@ func (r *Room) Code() string {
 	return r.view.Code
 }
 
-// Hub returns the centre of a star, for [match.AuthorityAt], or false if there is none.
+// Hub returns the centre of a star, for [match.AuthorityAt], or false if there is none. It names one
+// that has left until another comes, so take a rematch's authority from [Room.Ready].
 func (r *Room) Hub() (match.Peer, bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -125,7 +130,7 @@ func (r *Room) Ready(ctx context.Context) (lineup Lineup, err error) {
 	}()
 	err = r.await(ctx, func() (bool, error) {
 		if r.arrival.joined && r.view.Lineup.Round > r.round {
-			r.round, lineup = r.view.Lineup.Round, newLineup(r.view.Lineup)
+			r.round, lineup = r.view.Lineup.Round, newLineup(&r.view)
 			return true, nil
 		}
 		if !r.arrival.joined {
@@ -151,12 +156,13 @@ func (r *Room) setReady(round int) {
 func (r *Room) Lineup() (Lineup, bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return newLineup(r.view.Lineup), r.view.Lineup.Round > 0
+	return newLineup(&r.view), r.view.Lineup.Round > 0
 }
 
-func newLineup(agreed protocol.Lineup) Lineup {
+func newLineup(room *protocol.Room) Lineup {
 	lineup := Lineup{Profiles: map[match.Peer]Profile{}}
-	for _, m := range agreed.Members {
+	host := room.Lineup.Host()
+	for _, m := range room.Lineup.Members {
 		lineup.Profiles[m.Peer] = Profile(m.Profile)
 		if m.Role == protocol.Watcher {
 			lineup.Watchers = append(lineup.Watchers, m.Peer)
@@ -167,9 +173,13 @@ func newLineup(agreed protocol.Lineup) Lineup {
 				lineup.Players = append(lineup.Players, m.Peer)
 			}
 		}
-		if m.Role.IsHub() {
+		switch {
+		case !room.Star || m.Role == protocol.Watcher || host == nil:
+		case m.Peer == host.Peer:
 			lineup.Authority = match.AuthorityAt(m.Peer)
 			lineup.Settings = cmp.Or(m.Profile.Settings, lineup.Settings)
+		default:
+			lineup.Successors = append(lineup.Successors, m.Peer)
 		}
 	}
 	return lineup

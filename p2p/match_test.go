@@ -30,6 +30,7 @@ type ending struct {
 	err error
 }
 
+// play starts a match among rooms, the first of which has player 0.
 func play(t *testing.T, rooms ...*p2p.Room) *contest {
 	c := &contest{t: t}
 	for _, room := range rooms {
@@ -39,7 +40,7 @@ func play(t *testing.T, rooms ...*p2p.Room) *contest {
 }
 
 func (c *contest) add(room *p2p.Room) {
-	ctx, end, stopped := nettest.Context(c.t), make(chan ending, 1), room.Self() != 0
+	ctx, end, stopped := nettest.Context(c.t), make(chan ending, 1), len(c.ends) > 0
 	c.ends = append(c.ends, end)
 	player := trial.Player{Room: room, Config: match.Config{Timeout: nettest.Patience}, After: func(session trial.Session, events []match.Event) {
 		for _, event := range events {
@@ -65,9 +66,10 @@ func (c *contest) advance(frames int64) {
 	nettest.Until(c.t, "the match goes on", func() bool { return c.frame.Load() >= goal })
 }
 
-// finish ends the match, on one hash at every side.
-func (c *contest) finish() {
+// finishAfter ends the match after so many frames more, on one hash at every side.
+func (c *contest) finishAfter(frames int64) {
 	c.t.Helper()
+	c.advance(frames)
 	c.over.Store(true)
 	first := <-c.ends[0]
 	require.NoError(c.t, first.err)
@@ -81,9 +83,7 @@ func TestOneRoomCarriesAMatchAndARematch(t *testing.T) {
 	rooms := nettest.Fill(t, p2p.Config{URL: nettest.Serve(t, signaling.Config{}).URL, Room: "twice", Size: 3})
 	for range 2 {
 		ready(t, rooms...)
-		match := play(t, rooms...)
-		match.advance(10)
-		match.finish()
+		play(t, rooms...).finishAfter(10)
 	}
 }
 
@@ -93,7 +93,5 @@ func TestAStarCarriesAMatchUnderItsHub(t *testing.T) {
 	hub := nettest.Enter(t, as(config, p2p.HeadlessHub))
 	rooms := append(nettest.Fill(t, config), hub)
 	nettest.Wait(t, hub)
-	match := play(t, rooms...)
-	match.advance(10)
-	match.finish()
+	play(t, rooms...).finishAfter(10)
 }

@@ -34,7 +34,7 @@ func TestAMatchOutlivesItsServerAndItsRoomIsBuiltAgain(t *testing.T) {
 		watcher := nettest.Enter(t, as(config, p2p.Watcher))
 		nettest.Wait(t, watcher)
 		assert.True(t, watcher.Late())
-		match.finish()
+		match.finishAfter(0)
 		assert.Len(t, ready(t, rooms...).Players, 2)
 	})
 }

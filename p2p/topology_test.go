@@ -20,8 +20,29 @@ func roomOf(size int, roles ...Role) *protocol.Room {
 	return room
 }
 
+// without starts a room, and has some of its peers leave.
+func without(room *protocol.Room, left ...match.Peer) *protocol.Room {
+	room.Started = true
+	for _, peer := range left {
+		room.Member(peer).Presence = protocol.Left
+	}
+	return room
+}
+
+func withLineup(room *protocol.Room, members int) *protocol.Room {
+	room.Lineup = protocol.Lineup{Round: 1, Members: room.Members[:members]}
+	return room
+}
+
+// standing returns a star of six with standby links.
+func standing(left ...match.Peer) *protocol.Room {
+	room := roomOf(6, Hub, Player, Player, Player, Player, Player)
+	room.Standby = true
+	return without(room, left...)
+}
+
 func seenBy(room *protocol.Room, peer match.Peer) topology {
-	return topology{room: room, me: *room.Member(peer)}
+	return newTopology(room, *room.Member(peer))
 }
 
 func TestWhoLinksToWhom(t *testing.T) {
@@ -33,12 +54,18 @@ func TestWhoLinksToWhom(t *testing.T) {
 		"a mesh":         {roomOf(2, Player, Player, Player, Watcher, Watcher), []string{"-AAdd", "A-Add", "AA-dd", "ddd-d", "dddd-"}},
 		"a star":         {roomOf(3, Player, Hub, Player, Watcher), []string{"-A-d", "A-Ad", "-A-d", "ddd-"}},
 		"a headless hub": {roomOf(2, Player, Player, HeadlessHub), []string{"--A", "--A", "AA-"}},
+
+		"standbys":                {standing(), []string{"-AAAAA", "A-AAAA", "AA-AAA", "AAA-dd", "AAAd-d", "AAAdd-"}},
+		"one of which has left":   {standing(1), []string{"-AAAAA", "A-AAdd", "AA-AAA", "AAA-AA", "AdAA-d", "AdAAd-"}},
+		"one of which takes over": {standing(0), []string{"-AAAAA", "A-AAAA", "AA-AAA", "AAA-AA", "AAAA-d", "AAAAd-"}},
+		"no standbys, and no hub": {without(roomOf(3, Hub, Player, Player), 0), []string{"-AA", "A-d", "Ad-"}},
+		"a hub after the lineup":  {withLineup(roomOf(3, Player, Player, Player, HeadlessHub), 3), []string{"-AAA", "A--A", "A--A", "AAA-"}},
 	} {
 		var got []string
 		for _, a := range c.room.Members {
 			row := ""
 			for _, b := range c.room.Members {
-				row += map[linkRule]string{never: "-", onDemand: "d", always: "A"}[ruleBetween(c.room, a, b)]
+				row += map[linkRule]string{never: "-", onDemand: "d", always: "A"}[seenBy(c.room, a.Peer).rule(b)]
 			}
 			got = append(got, row)
 		}
@@ -84,6 +111,23 @@ func TestAFirstPeerJoinsOnceItHasReachedTheOtherFirstPeers(t *testing.T) {
 	assert.Equal(t, []match.Peer{2}, a.missing(view), "it does not wait for the late player")
 	a.reached[2] = true
 	assert.True(t, a.advance(view, now))
+}
+
+func TestAFirstPeerDoesNotWaitForItsStandbyLinks(t *testing.T) {
+	room := standing()
+	room.Started = false
+	for _, peer := range []match.Peer{1, 5} {
+		view := seenBy(room, peer)
+		a := newArrival(view)
+		assert.Equal(t, []match.Peer{0}, a.needed(view))
+	}
+}
+
+func TestALinkInUseOutlastsTheReturnOfTheHub(t *testing.T) {
+	view := seenBy(without(roomOf(3, Hub, Player, Player)), 1)
+	assert.True(t, view.keeps(linkState{2, "first", true, 0}, true))
+	assert.False(t, view.keeps(linkState{2, "first", true, unusedLimit + 1}, true))
+	assert.False(t, view.keeps(linkState{2, "first", true, 0}, false), "a mesh has just become a star")
 }
 
 func TestALatePeerWaitsOnlyBrieflyForOneThatDoesNotAnswer(t *testing.T) {

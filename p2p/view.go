@@ -2,6 +2,7 @@ package p2p
 
 import (
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/framelock-go/framelock/match"
@@ -12,6 +13,8 @@ import (
 // This file keeps a Room's view of its members as the server tells it, and its links in line with that.
 
 const reviewEvery = 250 * time.Millisecond
+
+var errNoStandby = fmt.Errorf("%w: it does not know Standby; update it", ErrVersion)
 
 var _ serverListener = (*Room)(nil)
 
@@ -32,6 +35,9 @@ func (r *Room) onWelcome(w *protocol.Welcome) error {
 	defer r.mu.Unlock()
 	if r.view.ID == "" && r.config.Public.Game != "" && w.Revision == 0 {
 		return errNoLists
+	}
+	if r.view.ID == "" && r.config.Standby && protocol.Role(r.config.Role).IsHub() && !w.Room.Standby {
+		return errNoStandby
 	}
 	if w.Room.ID == r.view.ID && w.Self == r.self {
 		if w.Room.Lineup.Round == 0 {
@@ -130,13 +136,13 @@ func (r *Room) review() {
 }
 
 func (r *Room) topology() topology {
-	return topology{room: &r.view, me: protocol.Member{Peer: r.self, Role: protocol.Role(r.config.Role)}}
+	return newTopology(&r.view, protocol.Member{Peer: r.self, Role: protocol.Role(r.config.Role)})
 }
 
 // linkTo returns the link to a peer, and starts one if the room is open and allows it.
 func (r *Room) linkTo(peer match.Peer) *link {
-	if r.err != nil {
-		return r.links.get(peer)
+	if l := r.links.get(peer); l != nil || r.err != nil {
+		return l
 	}
 	return r.links.ensure(r.topology(), peer)
 }

@@ -61,6 +61,7 @@ func (e entry) enter(r *record, now time.Time) (match.Peer, error) {
 		return 0, err
 	}
 	r.Star = r.Star || e.hello.Star || e.hello.Role.IsHub()
+	r.Standby = r.Standby || (e.hello.Standby && e.hello.Role.IsHub())
 	r.seat(e.member(peer), e.at, e.hello.Listing)
 	return peer, nil
 }
@@ -116,9 +117,11 @@ func (e entry) number(r *record) (match.Peer, error) {
 	if old := e.find(&r.Room); old != nil {
 		return old.Peer, e.mayReplace(r, *old)
 	}
-	switch {
-	case role.IsHub() && r.Hub() != nil:
+	switch hub := r.Hub(); {
+	case role.IsHub() && hub != nil && hub.Presence != protocol.Left:
 		return 0, protocol.Refuse(protocol.Full, "%s has a hub already", e.title())
+	case role.IsHub() && r.Started:
+		r.retireHub()
 	case role == protocol.Watcher && r.watchers() >= e.watchers:
 		return 0, protocol.Refuse(protocol.Full, "%s has %d watchers, which is the server's limit", e.title(), e.watchers)
 	case role.Plays() && r.hasFirstSeat():
@@ -151,8 +154,10 @@ func (e entry) find(r *protocol.Room) *protocol.Member {
 }
 
 // mayReplace lets a new process take over from an old one, but not the old one take over again.
+// Where a successor may have taken over, a hub can come back as a player.
 func (e entry) mayReplace(r *record, old protocol.Member) error {
-	if old.Role != e.hello.Role {
+	stepsDown := r.Standby && old.Role == protocol.Hub && e.hello.Role == protocol.Player
+	if old.Role != e.hello.Role && !stepsDown {
 		return protocol.Refuse(protocol.Mismatch, "this Token belongs to peer %d of %s, which has another Role; give each peer its own", old.Peer, e.title())
 	}
 	if e.resume != nil && e.resume.Room.ID == r.ID && old.Session != e.hello.Session && old.Presence == protocol.Online {

@@ -117,6 +117,17 @@ func (r *record) release(m protocol.Member) {
 	}
 }
 
+// retireHub makes way for a new hub. One of the first peers keeps its number, as a player.
+func (r *record) retireHub() {
+	switch hub := r.Hub(); {
+	case hub == nil:
+	case r.First(*hub):
+		hub.Role = protocol.Player
+	default:
+		r.Remove(hub.Peer)
+	}
+}
+
 // setState takes a member's word about itself.
 func (r *record) setState(peer match.Peer, state protocol.State) {
 	m := r.Member(peer)

@@ -16,7 +16,7 @@ import (
 const Version = versionPrefix + "1"
 
 // Revision counts the additions to this Version, which older clients and servers pass over.
-const Revision = 1
+const Revision = 2
 
 // ProbeQuery is in the query of a plain HTTP request that asks only whether the server is there.
 const ProbeQuery = "probe"
@@ -47,6 +47,7 @@ type Hello struct {
 	Size     int  `json:"size,omitempty"`
 	Capacity int  `json:"capacity,omitempty"`
 	Star     bool `json:"star,omitempty"`
+	Standby  bool `json:"standby,omitempty"` // only a hub's counts
 
 	Role    Role    `json:"role,omitempty"`
 	Key     string  `json:"key"`     // the secret that owns the member's number

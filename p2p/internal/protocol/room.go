@@ -93,6 +93,7 @@ type Header struct {
 	Size     int        `json:"size"`
 	Capacity int        `json:"capacity"`
 	Star     bool       `json:"star,omitempty"`
+	Standby  bool       `json:"standby,omitempty"` // the players keep links to the hub's successors
 	Started  bool       `json:"started,omitempty"`
 	Next     match.Peer `json:"next"`
 	Round    int        `json:"round,omitempty"` // how many times all have been ready
@@ -102,6 +103,13 @@ type Header struct {
 type Lineup struct {
 	Round   int      `json:"round"`
 	Members []Member `json:"members"`
+}
+
+// Host returns who is the authority in a star: the hub, or without one the first player. It returns
+// nil for an empty lineup.
+func (l Lineup) Host() *Member {
+	members := Room{Members: l.Members}
+	return cmp.Or(members.Hub(), members.Find(func(m Member) bool { return m.Role.Plays() }))
 }
 
 // Room is the server's word on a room.

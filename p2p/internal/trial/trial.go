@@ -21,7 +21,7 @@ type Session = match.Session[rig.World, rig.Pad]
 type Player struct {
 	Room   *p2p.Room
 	Rules  rig.Rules
-	Config match.Config // Transport, Players and Join come from the room
+	Config match.Config // Transport, Join and the lineup come from the room
 
 	// Wake paces the loop; nil means a ticker at 60 Hz. The loop also wakes for each packet.
 	Wake <-chan time.Time
@@ -38,6 +38,9 @@ func (p Player) Play(ctx context.Context) (match.Finished, error) {
 	}
 	if hub, ok := p.Room.Hub(); ok {
 		p.Config.Authority = match.AuthorityAt(hub)
+	}
+	if lineup, ok := p.Room.Lineup(); ok {
+		p.Config.Players, p.Config.Authority, p.Config.Successors = lineup.Players, lineup.Authority, lineup.Successors
 	}
 	session, err := rollback.New(p.Rules.Game(), p.Config)
 	if err != nil {
