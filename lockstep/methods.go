@@ -87,6 +87,11 @@ func (s Session[S, I]) Drop(peer match.Peer) error {
 	return s.session.Drop(peer)
 }
 
+// WhyLeft explains a player's newest Left event. It is zero if there has been none.
+func (s Session[S, I]) WhyLeft(player int) match.Departure {
+	return s.session.WhyLeft(player)
+}
+
 // Extend makes every peer wait for the given one for at least wait from now, whatever the
 // timeouts, also before Started. In a mesh a player may name any other. An authority may name
 // anyone, itself too, and a client its authority, which must still be there to tell the others.

@@ -71,6 +71,11 @@ type Config struct {
 	// again with Join, it proves who held a seat. It never leaves this peer.
 	Token string
 
+	// Reconnect is for how long this peer tries to get back into a match that it lost to silence; 0 means
+	// never. It does so within the same session, with the events Reconnecting and Reconnected. A player
+	// needs HoldSeats, and is given a Token if it has none. In a mesh, set it at every player.
+	Reconnect time.Duration
+
 	// Watchers are the peers that may watch from this one. A peer that finds itself here watches.
 	Watchers []Peer
 

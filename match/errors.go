@@ -2,7 +2,7 @@ package match
 
 import "errors"
 
-// Errors that end a session, for errors.Is. The wrapping error names the peer and the cause.
+// Errors that end a session, for errors.Is. A [PeerError] around them gives the peer and the reason.
 var (
 	// ErrMismatch means that a peer has another game, layout or setting.
 	ErrMismatch = errors.New("the peers are set up differently")
@@ -27,4 +27,26 @@ var (
 	ErrTooLarge = errors.New("the command is too large")
 	// ErrQueueFull means that too many commands are waiting for a frame, or messages for a peer. Try again later.
 	ErrQueueFull = errors.New("the command queue is full")
+	// ErrReconnecting means that the session is between the events Reconnecting and Reconnected. Every
+	// method that would change the match returns it then.
+	ErrReconnecting = errors.New("the session is reconnecting")
 )
+
+// PeerError is an error of Update that has to do with a peer, for errors.As.
+type PeerError struct {
+	// Peer is the authority or source that is gone, the one that dropped or refused this peer or differs
+	// from it, or the first that did not come. It is this peer itself if it did not call Update or get
+	// ready in time.
+	Peer Peer
+	// Reason is why this peer was dropped, or else why Peer is gone. It is 0 for a mismatch, a refusal and a desync.
+	Reason Reason
+	// CutOff means that it is likely this peer that lost its connection: the others, two or more, all
+	// fell silent at once, or one says that it waited for this peer in vain.
+	CutOff bool
+	// Err wraps one of the errors that end a session.
+	Err error
+}
+
+func (e *PeerError) Error() string { return e.Err.Error() }
+
+func (e *PeerError) Unwrap() error { return e.Err }

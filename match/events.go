@@ -23,7 +23,7 @@ type Finished struct {
 
 func (e Finished) String() string { return fmt.Sprintf("finished: frame %d hash %s", e.Frame, e.Hash) }
 
-// Left means that a player is gone. Every peer names the same frame.
+// Left means that a player is gone. Every peer names the same frame. Session.WhyLeft has the reason.
 type Left struct {
 	Player int
 	Frame  int64 // the first frame that the player is absent from
@@ -54,6 +54,33 @@ func (e Quiet) String() string {
 type Back struct{ Peer Peer }
 
 func (e Back) String() string { return fmt.Sprintf("peer %d is back", e.Peer) }
+
+// Reconnecting means that this peer is out of the match, and that Config.Reconnect is trying to bring it
+// back. It comes again each second until Reconnected or an error. Meanwhile the state stands still.
+type Reconnecting struct {
+	Remaining time.Duration // until it gives up
+	Cause     error         // why this peer is out
+}
+
+func (e Reconnecting) String() string {
+	return fmt.Sprintf("reconnecting for %v more: %v", e.Remaining.Round(100*time.Millisecond), e.Cause)
+}
+
+// Reconnected ends Reconnecting, and every Quiet from before it. The state has jumped to the match's at
+// Frame, and the effects in between are skipped. Joined follows for this peer's players.
+type Reconnected struct {
+	Frame int64
+	// Alone means that this player of a mesh found no match running, and goes on with its own state.
+	// Left follows for the others, who may then join it.
+	Alone bool
+}
+
+func (e Reconnected) String() string {
+	if e.Alone {
+		return fmt.Sprintf("frame %d: going on without the others", e.Frame)
+	}
+	return fmt.Sprintf("frame %d: reconnected", e.Frame)
+}
 
 // RateChanged means that a call of SetTickRate, at any peer, has taken effect.
 type RateChanged struct {

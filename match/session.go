@@ -64,6 +64,9 @@ type Session[S, I any] interface {
 	// starts without the peer, whose players leave on its first frame.
 	Drop(peer Peer) error
 
+	// WhyLeft explains a player's newest Left event. It is zero if there has been none.
+	WhyLeft(player int) Departure
+
 	// Extend makes every peer wait for the given one for at least wait from now, whatever the
 	// timeouts, also before Started. In a mesh a player may name any other. An authority may name
 	// anyone, itself too, and a client its authority, which must still be there to tell the others.

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"fmt"
 	"time"
 
 	"github.com/framelock-go/framelock/internal/engine/authority"
@@ -44,6 +43,8 @@ func newEngine(parts *role.Parts) *engine {
 	switch config := parts.Config; {
 	case config.Watcher:
 		e.setRole(follower.NewWatcher(parts))
+	case config.Mesh() && config.Return != wire.NotReturning:
+		e.setRole(follower.NewJoiner(parts))
 	case config.Mesh() || config.Hosts():
 		e.setRole(lobby.New(parts))
 	default:
@@ -133,7 +134,7 @@ func (e *engine) checkAbsence(gap time.Duration) {
 		allowed = max(allowed, e.Config.StartTimeout)
 	}
 	if e.Ledger.Started() && e.role.Awaited() && gap > allowed {
-		e.Out.Fail(fmt.Errorf("%w: Update was not called for %v, and the timeout is %v", match.ErrDropped, gap.Round(time.Millisecond), allowed))
+		e.Out.Fail(e.Peers.Blame(e.Config.Self, match.ReasonTimeout, "%w: Update was not called for %v, and the timeout is %v", match.ErrDropped, gap.Round(time.Millisecond), allowed))
 	}
 }
 

@@ -35,7 +35,7 @@ func (e *engine) receive() {
 		case r.Fault() != "":
 			e.Peers.Expel(r, r.Fault())
 		case !r.Needed() && e.silentTooLong(r):
-			e.Peers.Expel(r, "it went silent")
+			e.Peers.TimeOut(r, "it went silent")
 		}
 	}
 }

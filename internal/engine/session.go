@@ -27,6 +27,7 @@ type Session[S, I any] struct {
 	rules    *stepper.Rules[S, I]
 	timeline *timeline.Timeline[S, I]
 	past     recent.Past
+	outage   *outage // nil unless it is getting back into its match
 	calledAt time.Time
 	called   bool
 	updating bool
@@ -64,26 +65,36 @@ func (s *Session[S, I]) Update(now time.Time, read func(player int, frame int64)
 	out := s.engine.Out
 	out.Reset()
 	s.engine.Runner.Corrected = 0
-	if out.Err() != nil {
-		return nil, out.Err()
+	if err := s.err(); err != nil {
+		return nil, err
 	}
+	gap := s.elapsed(now)
 	s.timeline.Reader, s.updating = read, true
 	defer func() {
 		s.updating = false
 		if cause := recover(); cause != nil {
 			s.recovered(cause)
 		}
+		if s.engine.Config.Reconnect > 0 {
+			s.reconnect(gap)
+		}
+		if err := s.err(); err != nil {
+			out.Log().Error("the session has ended", "error", err)
+		}
 		if s.closing {
 			_ = s.Close() // its error is already among the events
 		}
-		events, err = out.Events(), out.Err()
+		events, err = out.Events(), s.err()
 	}()
-	s.engine.update(s.elapsed(now))
-	if s.engine.Ledger.Started() {
+	s.active().update(gap)
+	if s.engine.Ledger.Started() && !s.seeking() {
 		s.past.Update(s.engine.Ledger, s.timeline)
 	}
 	return nil, nil
 }
+
+// err returns the error that has ended the session, or nil.
+func (s *Session[S, I]) err() error { return s.active().Out.Err() }
 
 // elapsed returns the time since the last Update. A now that is a little earlier comes from two
 // sources of one time, such as a ticker and time.Now. One that is far earlier comes from a clock
@@ -102,7 +113,7 @@ func (s *Session[S, I]) elapsed(now time.Time) time.Duration {
 
 // recovered ends the session on a panic in the game's code, and lets any other go on.
 func (s *Session[S, I]) recovered(cause any) {
-	out := s.engine.Out
+	out := s.active().Out
 	function, frame := s.timeline.Running()
 	function = cmp.Or(out.Calling, function)
 	goodbye := wire.Goodbye{Reason: wire.Failed, Frame: frame}
@@ -138,7 +149,7 @@ func (s *Session[S, I]) Confirmed() (frame int64, state *S) {
 // Previous returns the state before the newest, and the part of a frame that has passed.
 func (s *Session[S, I]) Previous() (state *S, fraction float64) {
 	fraction = 1
-	if e := s.engine; e.Ledger.Started() && !e.Pace.Stalled && !e.Pace.Held && !e.Ledger.Finished() && e.Out.Err() == nil {
+	if e := s.engine; e.Ledger.Started() && !s.seeking() && !e.Pace.Stalled && !e.Pace.Held && !e.Ledger.Finished() && e.Out.Err() == nil {
 		fraction = e.Pace.Clock.Fraction()
 	}
 	return s.timeline.Previous(), fraction
@@ -164,7 +175,7 @@ func (s *Session[S, I]) Send(player int, command any) error {
 
 // SendMessage queues a message beside the match.
 func (s *Session[S, I]) SendMessage(to []match.Peer, channel int, data []byte) error {
-	if err := s.engine.Out.Err(); err != nil {
+	if err := s.connected(); err != nil {
 		return err
 	}
 	return s.engine.Talk.Send(to, channel, data)
@@ -211,6 +222,11 @@ func (s *Session[S, I]) Drop(peer match.Peer) error {
 	return nil
 }
 
+// WhyLeft explains a player's newest Left event.
+func (s *Session[S, I]) WhyLeft(player int) match.Departure {
+	return s.engine.Runner.Departures[player]
+}
+
 // Extend waits longer for a peer.
 func (s *Session[S, I]) Extend(peer match.Peer, wait time.Duration) error {
 	if wait < 0 || wait > wire.MaxExtension {
@@ -233,9 +249,17 @@ func (s *Session[S, I]) Extend(peer match.Peer, wait time.Duration) error {
 	return nil
 }
 
-// usable returns an error if the match is over for this peer.
+// connected returns an error if the session has ended or is reconnecting.
+func (s *Session[S, I]) connected() error {
+	if s.seeking() {
+		return fmt.Errorf("match: %w", match.ErrReconnecting)
+	}
+	return s.err()
+}
+
+// usable returns an error if the match is over for this peer, or out of its reach.
 func (s *Session[S, I]) usable() error {
-	if err := s.engine.Out.Err(); err != nil {
+	if err := s.connected(); err != nil {
 		return err
 	}
 	if s.engine.Ledger.Finished() {
@@ -252,6 +276,9 @@ func (s *Session[S, I]) Close() error {
 	s.closing = true
 	if s.updating {
 		return nil
+	}
+	if s.seeking() {
+		s.endSeeking(fmt.Errorf("match: %w", match.ErrClosed))
 	}
 	s.engine.Out.End(match.ErrClosed, wire.Goodbye{Reason: wire.Left})
 	return s.engine.Recorder.Err()

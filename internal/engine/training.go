@@ -5,13 +5,9 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/framelock-go/framelock/internal/engine/game"
 	"github.com/framelock-go/framelock/internal/engine/recent"
 	"github.com/framelock-go/framelock/internal/engine/resume"
-	"github.com/framelock-go/framelock/internal/engine/role"
 	"github.com/framelock-go/framelock/internal/state/timeline"
-	"github.com/framelock-go/framelock/match"
-	"github.com/framelock-go/framelock/snapshot"
 )
 
 // trainingPast is how far a session can be rewound if its Config.KeepLast does not say.
@@ -123,27 +119,22 @@ func (t trainer[S, I]) ready() error {
 // restart makes the end of a way the session's first state.
 func (t trainer[S, I]) restart(way recent.Way) (err error) {
 	s, old := t.s, t.s.engine
-	old.Recorder.End(false) // a replay's frames only go forward
-	old.Config.Record = nil
+	old.Recorder.End(false) // before follow steps the game
 	defer func() {
 		if cause := recover(); cause != nil {
 			s.engine = old
 			s.recovered(cause)
 		}
-		err = old.Out.Err()
+		err = s.engine.Out.Err()
 	}()
 	point := t.pointAt(way.Frame+int64(len(way.Rows)), t.follow(way))
-	brought := resume.Bring(point, s.rules.State.Layout())
-	parts, err := role.NewParts(old.Config, prepared{s.timeline}, old.Runner.Schema, old.Pace.Policy, old.Out, brought)
+	next, err := s.sequel(*old.Config, resume.Bring(point, s.rules.State.Layout()))
 	if err != nil {
 		old.Out.Fail(err)
 		return nil
 	}
-	parts.Recorder = old.Recorder // for Close to return its error
-	parts.Pace.Clock, parts.Pace.Held = old.Pace.Clock, old.Pace.Held
-	old.Out.Reopen()
-	s.timeline.EmitAgainFrom(point.Frame)
-	s.engine = newEngine(parts)
+	next.Pace.Clock, next.Pace.Held = old.Pace.Clock, old.Pace.Held
+	s.engine = next
 	s.engine.update(0)
 	s.past.Adopt(s.engine.Ledger)
 	s.past.Update(s.engine.Ledger, s.timeline)
@@ -165,8 +156,3 @@ func (t trainer[S, I]) follow(way recent.Way) []byte {
 	}
 	return states.Bytes([]byte{}, states.Frame())
 }
-
-// prepared is a game whose Init has run.
-type prepared struct{ game.Game }
-
-func (prepared) Prepare(match.Setup) snapshot.Hash { return snapshot.Hash{} }

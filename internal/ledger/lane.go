@@ -19,6 +19,8 @@ type Lane struct {
 	// ClosedAt is the first frame that the lane will never have, or Never. It is known as soon as a
 	// departure is agreed; Member.LeftAt follows once that frame's row is final.
 	ClosedAt int64
+	// ClosedFor is why, in the same way ahead of Member.Reason.
+	ClosedFor match.Reason
 }
 
 // Lacks reports whether a frame's row cannot be made until more of this lane arrives.

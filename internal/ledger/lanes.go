@@ -77,7 +77,7 @@ func (ls *Lanes) compose(row *Row, frame, final int64) {
 				clear(row.Cell(seat, ls.inputSize))
 			}
 			if frame == lane.ClosedAt {
-				row.Items = append(row.Items, LeaveItem(lane.Member))
+				row.Items = append(row.Items, LeaveItem(lane.Member, lane.ClosedFor))
 			}
 		default:
 			ls.place(row, lane, frame)

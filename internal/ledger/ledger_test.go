@@ -52,7 +52,7 @@ func TestAClosedLaneLeavesOnItsFirstMissingFrame(t *testing.T) {
 	extend(lanes[1], 8)
 	lanes[1].ClosedAt = 1
 	commitAll(l)
-	assert.Equal(t, &Row{Cells: []byte{1, 6, 0, 0}, Items: []Item{LeaveItem(lanes[1].Member)}}, l.Row(1))
+	assert.Equal(t, &Row{Cells: []byte{1, 6, 0, 0}, Items: []Item{LeaveItem(lanes[1].Member, 0)}}, l.Row(1))
 	assert.Empty(t, l.Row(2).Items)
 	assert.EqualValues(t, 1, lanes[1].LeftAt)
 }

@@ -60,6 +60,8 @@ type Member struct {
 	Admitted int64 // the row that let it in; -1 for those who started the match
 	From     int64 // its players' first frame
 	LeftAt   int64 // the first frame that they are absent from again
+	// Reason is why they are.
+	Reason match.Reason
 	// LeftTime is when that frame was confirmed, by this session's own clock.
 	LeftTime time.Duration
 
@@ -88,4 +90,23 @@ func readIdentity(r *field.Reader, players int) *Member {
 		r.Fail()
 	}
 	return m
+}
+
+// ReadReason reads why a member left.
+func ReadReason(r *field.Reader) match.Reason { return match.Reason(r.Int(int(match.ReasonDropped))) }
+
+// AppendLastReason appends a reason that ends its message, or nothing if it is 0.
+func AppendLastReason(dst []byte, reason match.Reason) []byte {
+	if reason == 0 {
+		return dst
+	}
+	return field.AppendCount(dst, int(reason))
+}
+
+// ReadLastReason reads what AppendLastReason wrote.
+func ReadLastReason(r *field.Reader) match.Reason {
+	if r.Len() == 0 {
+		return 0
+	}
+	return ReadReason(r)
 }

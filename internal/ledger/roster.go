@@ -106,8 +106,8 @@ func AdmitItem(id Identity, claim Claim, notice int) Item {
 }
 
 // LeaveItem says, in a row, that this is the first frame without the member.
-func LeaveItem(m *Member) Item {
-	return Item{Kind: Leave, Body: field.AppendCount(nil, m.ID)}
+func LeaveItem(m *Member, reason match.Reason) Item {
+	return Item{Kind: Leave, Body: AppendLastReason(field.AppendCount(nil, m.ID), reason)}
 }
 
 // RateItem sets, in a row, the frames a second.
@@ -137,9 +137,9 @@ func (ro *Roster) Apply(frame int64, items []Item) {
 				ro.members, ro.nextID = append(ro.members, m), ro.nextID+1
 			}
 		case Leave:
-			id := ReadMemberID(&r)
+			id, reason := ReadMemberID(&r), ReadLastReason(&r)
 			if m := ro.Find(func(m *Member) bool { return m.ID == id && m.LeftAt == Never }); m != nil && r.Done() {
-				m.LeftAt = frame
+				m.LeftAt, m.Reason = frame, reason
 			}
 		case Rate:
 			if perSecond := ReadRate(item); perSecond > 0 {
@@ -200,6 +200,7 @@ func (ro *Roster) Append(dst []byte, frame int64, now time.Duration) []byte {
 		if m.LeftAt < frame {
 			dst = field.AppendCount(dst, m.LeftAt)
 			dst = field.AppendCount(dst, (now - m.LeftTime).Milliseconds())
+			dst = field.AppendCount(dst, int(m.Reason))
 		}
 	}
 	return dst
@@ -221,6 +222,7 @@ func ReadRoster(r *field.Reader, players int) *Roster {
 		m.ID, m.Admitted, m.From = r.Int(ro.nextID-1), r.Frame()-1, r.Frame()
 		if r.Bool() {
 			m.LeftAt, m.LeftTime = r.Frame(), -time.Duration(r.Count(1<<40))*time.Millisecond
+			m.Reason = ReadReason(r)
 		}
 		ro.members = append(ro.members, m)
 	}

@@ -16,7 +16,7 @@ func history() *Roster {
 	founder := &Member{Identity: Identity{1, 11}, Claim: seat(0)}
 	ro := NewRoster(2, 60, []*Member{founder})
 	ro.Apply(10, []Item{AdmitItem(Identity{2, 22}, seat(1), 5), AdmitItem(Identity{3, 33}, seat(1), 5), RateItem(30)})
-	ro.Apply(20, []Item{LeaveItem(founder)})
+	ro.Apply(20, []Item{LeaveItem(founder, 0)})
 	return ro
 }
 

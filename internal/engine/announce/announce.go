@@ -21,42 +21,48 @@ type Announcer struct {
 	Calling string
 
 	log      *slog.Logger
-	events   []match.Event
+	events   *[]match.Event // shared with the siblings
 	finished bool
 	err      error
 }
 
 // New returns an announcer that also writes to a log.
 func New(log *slog.Logger, self match.Peer) *Announcer {
-	return &Announcer{log: log.With("peer", self), Ended: func(wire.Goodbye) {}}
+	return &Announcer{log: log.With("peer", self), events: new([]match.Event), Ended: func(wire.Goodbye) {}}
+}
+
+// Sibling returns an announcer for another engine of the same session. It adds to the same events, and
+// ends on its own.
+func (a *Announcer) Sibling() *Announcer {
+	return &Announcer{log: a.log, events: a.events, Ended: func(wire.Goodbye) {}}
 }
 
 // Log returns the logger, for what is no event.
 func (a *Announcer) Log() *slog.Logger { return a.log }
 
 // Events returns the events since Reset.
-func (a *Announcer) Events() []match.Event { return a.events }
+func (a *Announcer) Events() []match.Event { return *a.events }
 
 // Reset forgets the events.
 func (a *Announcer) Reset() {
-	clear(a.events)
-	a.events = a.events[:0]
+	clear(*a.events)
+	*a.events = (*a.events)[:0]
 }
 
 // Emit announces an event.
 func (a *Announcer) Emit(event match.Event) {
-	at := len(a.events)
+	at := len(*a.events)
 	switch event.(type) {
 	case match.Canceled:
 		// It comes before what replaces it, so that it cannot cut the new sound off.
-		if first := slices.IndexFunc(a.events, isEffect); first >= 0 {
+		if first := slices.IndexFunc(*a.events, isEffect); first >= 0 {
 			at = first
 		}
 	case match.Effect, match.Receiving, match.Message, match.MessageProgress:
 	default:
 		a.log.Info(event.String())
 	}
-	a.events = slices.Insert(a.events, at, event)
+	*a.events = slices.Insert(*a.events, at, event)
 }
 
 func isEffect(event match.Event) bool {
@@ -70,8 +76,11 @@ func (a *Announcer) Finish(event match.Finished) {
 	a.Emit(event)
 }
 
-// Reopen undoes Finish, for a local match that goes back in time.
-func (a *Announcer) Reopen() { a.finished = false }
+// Overrule puts another error in the place of the one that the session has ended with, or ends it.
+func (a *Announcer) Overrule(err error) {
+	a.EndUnwrapped(err, wire.Goodbye{Reason: wire.Left})
+	a.err = err
+}
 
 // Finished reports whether Finish was called.
 func (a *Announcer) Finished() bool { return a.finished }
@@ -85,7 +94,7 @@ func (a *Announcer) Err() error { return a.err }
 // Fail ends a session whose match has not finished, and tells its peers that it has left.
 func (a *Announcer) Fail(err error) {
 	if !a.finished {
-		a.End(err, wire.Goodbye{Reason: wire.Left})
+		a.End(err, wire.Goodbye{Reason: wire.Left, Why: ReasonOf(err)})
 	}
 }
 
@@ -100,8 +109,18 @@ func (a *Announcer) EndUnwrapped(err error, goodbye wire.Goodbye) {
 		return
 	}
 	a.err = err
-	if !errors.Is(err, match.ErrClosed) {
-		a.log.Error("the session has ended", "error", a.err)
-	}
 	a.Ended(goodbye)
+}
+
+// ReasonOf returns why an error puts this peer out of its match. Config.Reconnect follows ReasonTimeout, and no other.
+func ReasonOf(err error) match.Reason {
+	var cause *match.PeerError
+	switch {
+	case errors.Is(err, match.ErrDesync):
+	case errors.As(err, &cause) && cause.Reason != 0:
+		return cause.Reason
+	case errors.Is(err, match.ErrDropped), errors.Is(err, match.ErrAuthorityLost), errors.Is(err, match.ErrTimeout):
+		return match.ReasonTimeout
+	}
+	return match.ReasonFailed
 }

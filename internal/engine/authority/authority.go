@@ -85,7 +85,7 @@ func (a *Authority) meet() {
 		case m.Peer == a.Config.Self:
 			c.state, a.Ledger.Own.Lane = local, c.Lane
 		case c.remote == nil:
-			c.state = gone
+			c.state, c.ClosedFor = gone, role.WhyUnlinked(m)
 		default:
 			c.remote.Rely(peers.Founder)
 		}
@@ -122,12 +122,12 @@ func (a *Authority) Receive(r *peers.Remote, message wire.Message) link.Outcome 
 }
 
 // Closed implements role.Role.
-func (a *Authority) Closed(r *peers.Remote, _ wire.Goodbye, _ bool) {
+func (a *Authority) Closed(r *peers.Remote, goodbye wire.Goodbye, _ bool) {
 	c := a.linkedBy(r)
 	if c == nil {
 		return
 	}
-	c.state = gone
+	c.state, c.ClosedFor = gone, goodbye.Cause()
 	if !r.Follows() {
 		r.Release()
 	}
@@ -174,7 +174,7 @@ func (a *Authority) dropIfOverdue(c *client) {
 		c.countdown.OwedSince(now)
 	}
 	if now >= c.countdown.Update(a.Parts, c.Peer, c.remote, timeout) {
-		a.Peers.Expel(c.remote, fmt.Sprintf("the authority waited %v for it", timeout))
+		a.Peers.TimeOut(c.remote, fmt.Sprintf("the authority waited %v for it", timeout))
 	}
 }
 
@@ -233,7 +233,7 @@ func (a *Authority) Sponsor() feed.Sponsor { return a }
 // Unseat implements feed.Sponsor.
 func (a *Authority) Unseat(peer match.Peer, why string) {
 	if c := a.clientAt(peer); c != nil {
-		a.Peers.Expel(c.remote, why)
+		a.Peers.TimeOut(c.remote, why)
 	}
 }
 

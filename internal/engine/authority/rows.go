@@ -20,7 +20,7 @@ func (a *Authority) closeFrame() {
 	clear(row.Cells)
 	for _, c := range a.clients {
 		if c.state == gone {
-			row.Items = append(row.Items, ledger.LeaveItem(c.Member))
+			row.Items = append(row.Items, ledger.LeaveItem(c.Member, c.ClosedFor))
 			if a.sending == c {
 				item, _ := c.commands.Next()
 				a.recall(item)

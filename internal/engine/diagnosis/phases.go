@@ -90,7 +90,7 @@ func (q *diagnosis) awaits(owes func(*party) bool) (found bool) {
 			continue
 		}
 		if q.Pace.Now > max(q.deadline, q.Peers.ExtendedUntil(p.Peer)) {
-			q.Peers.Expel(p.Remote, "it did not see a diagnosis through")
+			q.Peers.TimeOut(p.Remote, "it did not see a diagnosis through")
 		}
 		found = true
 	}

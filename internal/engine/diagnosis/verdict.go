@@ -49,13 +49,13 @@ func (q *diagnosis) decide() {
 }
 
 func (q *diagnosis) endMatch(event match.Desync) {
-	err := fmt.Errorf("%w: %v", match.ErrDesync, event)
+	err := q.Peers.Blame(event.Peer, 0, "%w: %v", match.ErrDesync, event)
 	if q.setting == amongEquals {
 		q.Out.End(err, wire.Goodbye{Reason: wire.Desync, Frame: event.Frame})
 		return
 	}
 	if times := q.Config.Repair.Times(); times > 0 && q.repairs >= times {
-		err = fmt.Errorf("%w after %d repairs: %w", match.ErrDropped, times, err)
+		err = q.Peers.Blame(event.Peer, match.ReasonFailed, "%w after %d repairs: %w", match.ErrDropped, times, err)
 	}
 	q.Out.Fail(err)
 }
@@ -103,7 +103,7 @@ func (q *diagnosis) repairSelf() {
 	}
 	q.repairs++
 	if q.repairs > times {
-		q.Out.Fail(fmt.Errorf("%w: %w at frame %d, after %d repairs", match.ErrDropped, match.ErrDesync, f.frame, times))
+		q.Out.Fail(q.Peers.Blame(f.other.Peer, match.ReasonFailed, "%w: %w at frame %d, after %d repairs", match.ErrDropped, match.ErrDesync, f.frame, times))
 		return
 	}
 	theirs := f.theirState()

@@ -11,7 +11,7 @@ import (
 func (f *Feed) sendRows(g *guest, over bool) {
 	l := f.ledger
 	if g.next < l.Oldest() {
-		f.peers.Expel(g.Remote, "it fell too far behind")
+		f.peers.TimeOut(g.Remote, "it fell too far behind")
 		return
 	}
 	end := f.Shown(g.Remote)

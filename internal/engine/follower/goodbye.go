@@ -21,28 +21,28 @@ func (s *subscription) Closed(r *peers.Remote, goodbye wire.Goodbye, theirs bool
 	if r != s.source {
 		s.lostLink = s.lostLink || !r.Follows()
 		if theirs && goodbye.Reason == wire.Mismatch && !started && slices.Contains(s.candidates, r.Peer) {
-			s.Out.Fail(fmt.Errorf("%w: %s", match.ErrMismatch, why))
+			s.Out.Fail(s.Peers.Blame(r.Peer, 0, "%w: %s", match.ErrMismatch, why))
 		}
 		return
 	}
 	switch {
 	case !theirs && started:
-		s.cause = s.sourceError(why)
+		s.cause = s.sourceError(goodbye.Cause(), why)
 	case !theirs:
-		s.cause = fmt.Errorf("%w: peer %d's match was not taken: %s", match.ErrRefused, r.Peer, why)
+		s.cause = s.Peers.Blame(r.Peer, 0, "%w: peer %d's match was not taken: %s", match.ErrRefused, r.Peer, why)
 	case s.Diagnoses.Involves(r) && goodbye.Reason != wire.Left:
 		s.Diagnoses.RuleOutRepair(r)
 	case goodbye.Reason == wire.Mismatch:
-		s.Out.Fail(fmt.Errorf("%w: %s", match.ErrMismatch, why))
+		s.Out.Fail(s.Peers.Blame(r.Peer, 0, "%w: %s", match.ErrMismatch, why))
 	case goodbye.Reason == wire.Desync:
 		s.Out.Emit(match.Desync{Frame: goodbye.Frame, LastAgreed: goodbye.Frame - 1, Peer: r.Peer})
-		s.Out.End(fmt.Errorf("%w: peer %d's match ended on one at frame %d", match.ErrDesync, r.Peer, goodbye.Frame), goodbye)
+		s.Out.End(s.Peers.Blame(r.Peer, 0, "%w: peer %d's match ended on one at frame %d", match.ErrDesync, r.Peer, goodbye.Frame), goodbye)
 	case goodbye.Reason == wire.Dropped:
 		s.Out.Fail(role.DroppedBy(r, goodbye))
 	case goodbye.Reason == wire.Refused:
 		s.Out.Fail(refusal(r, goodbye))
 	default:
-		s.cause = s.sourceError(cmp.Or(why, "it left"))
+		s.cause = s.sourceError(goodbye.Cause(), cmp.Or(why, "it left"))
 	}
 	s.strikeSource()
 }
@@ -67,18 +67,18 @@ func (s *subscription) strikeSource() {
 }
 
 func refusal(r *peers.Remote, goodbye wire.Goodbye) error {
-	return fmt.Errorf("%w: peer %d says: %s", match.ErrRefused, r.Peer, goodbye.Text)
+	return &match.PeerError{Peer: r.Peer, Err: fmt.Errorf("%w: peer %d says: %s", match.ErrRefused, r.Peer, goodbye.Text)}
 }
 
 // sourceError returns the error to end with, should no other source be found.
-func (s *subscription) sourceError(why string) error {
+func (s *subscription) sourceError(reason match.Reason, why string) error {
 	peer := s.source.Peer
 	if authority, ok := s.Ledger.Authority(); ok && peer == authority {
-		return fmt.Errorf("%w: peer %d: %s", match.ErrAuthorityLost, peer, why)
+		return s.Peers.Blame(peer, reason, "%w: peer %d: %s", match.ErrAuthorityLost, peer, why)
 	}
 	kind := match.ErrTimeout
 	if s.Ledger.Started() {
 		kind = match.ErrDropped
 	}
-	return fmt.Errorf("%w: no source is left; the last was peer %d, and %s", kind, peer, why)
+	return s.Peers.Blame(peer, reason, "%w: no source is left; the last was peer %d, and %s", kind, peer, why)
 }

@@ -1,7 +1,6 @@
 package follower
 
 import (
-	"fmt"
 	"math"
 	"time"
 
@@ -106,11 +105,11 @@ func (j *Joiner) awaitSeat() {
 	switch {
 	case l.Finished() || j.over || j.Peers.Extending():
 	case unreached != match.OpenSeat && j.unreachedFor > 2*j.Config.Timeout && l.Final()-j.unreachedFrom > 2*match.MaxDelay:
-		j.Out.Fail(fmt.Errorf("%w: this peer cannot reach peer %d, and a player needs a link to every other", match.ErrTimeout, unreached))
+		j.Out.Fail(j.Peers.Blame(unreached, match.ReasonTimeout, "%w: this peer cannot reach peer %d, and a player needs a link to every other", match.ErrTimeout, unreached))
 	case unreached != match.OpenSeat && j.lostLink && j.unreachedFor > time.Second && j.mayLeaveSource():
 		j.hurryOrFail(j.startOver())
 	case now-j.progressAt > patience:
-		j.Out.Fail(fmt.Errorf("%w: this peer got no seat within %v", match.ErrTimeout, j.Config.StartTimeout))
+		j.Out.Fail(j.Peers.Blame(append(j.WaitingFor(), j.Config.Self)[0], match.ReasonTimeout, "%w: this peer got no seat within %v", match.ErrTimeout, j.Config.StartTimeout))
 	}
 }
 

@@ -20,6 +20,10 @@ func (s *subscription) takeWelcome(welcome *wire.Welcome) link.Outcome {
 	if s.state != asking || welcome.Resumes != l.Started() || !s.plausible(welcome) {
 		return link.Malformed
 	}
+	if !welcome.Resumes && s.Config.Return != wire.NotReturning && welcome.Seed != s.Config.ReturnSeed {
+		s.Out.Fail(s.Peers.Blame(r.Peer, 0, "%w: peer %d has gone on to another match", match.ErrRefused, r.Peer))
+		return link.Taken
+	}
 	if !welcome.Resumes {
 		start := match.Setup{Players: len(s.Config.Players), Seed: welcome.Seed, Settings: s.Config.Settings, Choices: welcome.Choices}
 		for _, m := range welcome.Roster.Members() {
@@ -66,7 +70,7 @@ func (s *subscription) load() {
 			return
 		}
 	}
-	hash := s.Runner.Game.Prepare(s.Ledger.Setup)
+	hash := s.Runner.Prepare(state != nil)
 	if state == nil {
 		entry = ledger.FirstEntry(hash)
 	}

@@ -58,6 +58,7 @@ func anySession(*peers.Remote) bool { return true }
 func (s *subscription) search(among []match.Peer, suits func(*peers.Remote) bool) prospect {
 	for _, r := range s.Peers.All() {
 		answers := !r.Closed() && !r.Follows() && r.Terms != nil && s.Pace.Now-r.Heard <= role.QuietAfter
+		answers = answers && (r.Terms.Running || s.Config.Return == wire.NotReturning)
 		if answers && slices.Contains(among, r.Peer) && suits(r) {
 			s.ask(r)
 			return hopeful
@@ -78,12 +79,13 @@ func (s *subscription) search(among []match.Peer, suits func(*peers.Remote) bool
 }
 
 func (s *subscription) giveUpSearch(waited time.Duration) prospect {
+	first := append(slices.Clip(s.candidates), s.Config.Self)[0]
 	switch {
 	case s.cause != nil:
 	case s.Ledger.Started():
-		s.cause = fmt.Errorf("%w: no source answered for %v", match.ErrDropped, waited)
+		s.cause = s.Peers.Blame(first, match.ReasonTimeout, "%w: no source answered for %v", match.ErrDropped, waited)
 	default:
-		s.cause = fmt.Errorf("%w: peers %v did not answer within %v", match.ErrTimeout, s.candidates, waited)
+		s.cause = s.Peers.Blame(first, match.ReasonTimeout, "%w: peers %v did not answer within %v", match.ErrTimeout, s.candidates, waited)
 	}
 	return hopeless
 }
@@ -94,7 +96,7 @@ func (s *subscription) ask(r *peers.Remote) {
 	if why := s.Peers.Mismatch(r, founder); why != "" {
 		// The source sees it too once this peer's terms are there.
 		if r.Urgent.Backlog() == 0 || s.Pace.Now-r.OpenedAt > peers.Linger {
-			s.Out.End(fmt.Errorf("%w: %s", match.ErrMismatch, why), wire.Goodbye{Reason: wire.Mismatch, Text: why})
+			s.Out.End(s.Peers.Blame(r.Peer, 0, "%w: %s", match.ErrMismatch, why), wire.Goodbye{Reason: wire.Mismatch, Text: why})
 		}
 		return
 	}
@@ -127,13 +129,13 @@ func (s *subscription) watchSource() {
 	}
 	switch {
 	case now >= deadline:
-		s.cause = s.sourceError(fmt.Sprintf("it was silent for %v", (now - r.Heard).Round(100*time.Millisecond)))
-		r.Close(wire.Goodbye{Reason: wire.Left})
+		s.cause = s.sourceError(match.ReasonTimeout, fmt.Sprintf("it was silent for %v", (now-r.Heard).Round(100*time.Millisecond)))
+		r.Close(wire.Goodbye{Reason: wire.Left, Why: match.ReasonTimeout})
 		if len(s.candidates) <= 1 {
 			s.candidates = nil
 		}
 	case now-max(s.servedAt, s.excusedAt, s.StartProgressAt()) > max(timeout, s.Config.StartTimeout):
-		s.Out.Fail(fmt.Errorf("%w: peer %d did not bring this peer into the match within %v", match.ErrTimeout, r.Peer, s.Config.StartTimeout))
+		s.Out.Fail(s.Peers.Blame(r.Peer, match.ReasonTimeout, "%w: peer %d did not bring this peer into the match within %v", match.ErrTimeout, r.Peer, s.Config.StartTimeout))
 	case s.welcomed() && !started && s.GameIsReady():
 		s.load()
 	}

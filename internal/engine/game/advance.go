@@ -1,6 +1,8 @@
 package game
 
 import (
+	"slices"
+
 	"github.com/framelock-go/framelock/internal/ledger"
 	"github.com/framelock-go/framelock/internal/ledger/field"
 	"github.com/framelock-go/framelock/match"
@@ -89,7 +91,8 @@ func (r *Runner) announce(frame int64, item ledger.Item) {
 	case ledger.Arrival:
 		r.out.Emit(match.Joined{Player: item.Player, Frame: frame})
 	case ledger.Away:
-		r.out.Emit(match.Left{Player: item.Player, Frame: frame})
+		host, _ := r.ledger.Authority()
+		r.announceLeft(item.Player, match.Departure{Peer: host, Frame: frame})
 	case ledger.Rate:
 		if rate := ledger.ReadRate(item); rate > 0 {
 			r.pace.Clock.SetRate(rate)
@@ -108,7 +111,33 @@ func (r *Runner) announce(frame int64, item ledger.Item) {
 			return // its players never arrived
 		}
 		for _, player := range left.Seats {
-			r.out.Emit(match.Left{Player: player, Frame: frame})
+			r.announceLeft(player, match.Departure{Peer: left.Peer, Frame: frame, Reason: left.Reason})
 		}
+	}
+}
+
+func (r *Runner) announceLeft(player int, d match.Departure) {
+	d.CutOff = d.Reason == match.ReasonTimeout && r.peers.CutOff()
+	r.Departures[player] = d
+	r.out.Emit(match.Left{Player: player, Frame: d.Frame})
+}
+
+// AnnounceMissed tells the game who has come and gone, and of a new speed, between the confirmed state of
+// an earlier engine and this one's first. It leaves out what was undone again meanwhile.
+func (r *Runner) AnnounceMissed(old *ledger.Ledger) {
+	roster, frame := r.ledger.Roster, r.ledger.Confirmed()
+	before, now := old.Roster.Seated(old.Confirmed()), roster.Seated(frame)
+	for player := range now {
+		m := roster.Find(func(m *ledger.Member) bool { return m.From < min(frame, m.LeftAt) && slices.Contains(m.Seats, player) })
+		switch was, is := before[player] != match.OpenSeat, now[player] != match.OpenSeat; {
+		case m == nil || was == is:
+		case is:
+			r.out.Emit(match.Joined{Player: player, Frame: m.From})
+		default:
+			r.announceLeft(player, match.Departure{Peer: m.Peer, Frame: m.LeftAt, Reason: m.Reason})
+		}
+	}
+	if rate := roster.TickRate(frame); rate != old.Roster.TickRate(old.Confirmed()) {
+		r.out.Emit(match.RateChanged{Frame: frame, TickRate: rate})
 	}
 }

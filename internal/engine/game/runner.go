@@ -14,6 +14,7 @@ import (
 	"github.com/framelock-go/framelock/internal/ledger"
 	"github.com/framelock-go/framelock/internal/network/wire"
 	"github.com/framelock-go/framelock/match"
+	"github.com/framelock-go/framelock/snapshot"
 )
 
 // Runner moves one game along its ledger.
@@ -24,6 +25,10 @@ type Runner struct {
 	FirstState []byte
 	// Corrected is how many frames the present Update has taken back.
 	Corrected int
+	// Departures has each player's newest.
+	Departures map[int]match.Departure
+	// TakeOver is set if an earlier engine has started the game. It is called before this one first touches it.
+	TakeOver func()
 
 	config *setup.Config
 	ledger *ledger.Ledger
@@ -47,7 +52,7 @@ func (s *stage) Row(frame int64) *ledger.Row { return s.ledger.Row(frame) }
 
 // NewRunner returns a runner whose game has not started.
 func NewRunner(g Game, schema *Schema, config *setup.Config, l *ledger.Ledger, p *pace.Pace, set *peers.Set, out *announce.Announcer) *Runner {
-	return &Runner{Game: g, Schema: schema, config: config, ledger: l, pace: p, peers: set, out: out, stage: stage{g, l}}
+	return &Runner{Game: g, Schema: schema, config: config, ledger: l, pace: p, peers: set, out: out, stage: stage{g, l}, Departures: map[int]match.Departure{}}
 }
 
 // Open begins the rows at a frame. Its state follows, through Start.
@@ -56,10 +61,22 @@ func (r *Runner) Open(start match.Setup, roster *ledger.Roster, frame int64) {
 	r.pace.Due, r.announced = frame, frame
 }
 
+// Prepare runs Init and returns the hash of its state. A game that has run already is spared that if a
+// state follows.
+func (r *Runner) Prepare(stateFollows bool) snapshot.Hash {
+	if r.TakeOver != nil {
+		r.TakeOver()
+	}
+	if r.TakeOver != nil && stateFollows {
+		return snapshot.Hash{}
+	}
+	return r.Game.Prepare(r.ledger.Setup)
+}
+
 // Found starts a match whose state 0 this peer makes itself.
 func (r *Runner) Found(start match.Setup, roster *ledger.Roster) {
 	r.Open(start, roster, 0)
-	hash := r.Game.Prepare(start)
+	hash := r.Prepare(false)
 	if r.config.StartState != nil {
 		hash = r.Schema.State.Hash(r.config.StartState)
 	}
@@ -70,7 +87,7 @@ func (r *Runner) Found(start match.Setup, roster *ledger.Roster) {
 func (r *Runner) Resume(start match.Setup, roster *ledger.Roster, frame int64, state []byte) {
 	r.Open(start, roster, frame)
 	r.ledger.First, r.ledger.Resumed = frame, true
-	r.Game.Prepare(start)
+	r.Prepare(true)
 	r.Start(ledger.FirstEntry(r.Schema.State.Hash(state)), state)
 }
 
@@ -91,7 +108,9 @@ func (r *Runner) Start(entry ledger.Entry, state []byte) {
 	r.pace.Clock.SetRate(r.ledger.Roster.TickRate(frame))
 	r.peers.TellStarted()
 	r.PickDelay()
-	r.out.Emit(match.Started{})
+	if r.TakeOver == nil {
+		r.out.Emit(match.Started{})
+	}
 }
 
 // Repair puts another peer's state in the place of a confirmed one. The rows after it are stepped again.

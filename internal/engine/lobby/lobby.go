@@ -11,7 +11,6 @@
 package lobby
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
@@ -62,7 +61,8 @@ type Lobby struct {
 	startAt  time.Duration // that it asked for then
 	promised []sessions    // those that it has lately said it was ready with
 
-	mismatch   string // the first that was found
+	mismatch   string     // the first that was found
+	differs    match.Peer // from this one, in that
 	mismatchAt time.Duration
 }
 
@@ -102,7 +102,7 @@ func (l *Lobby) place(r *peers.Remote) *founder {
 	if f.remote != r {
 		return nil
 	}
-	if r.Terms != nil {
+	if r.Terms != nil && (r.Terms.Return == wire.NotReturning || r.Terms.Running) {
 		f.state = max(f.state, known)
 	}
 	return f
@@ -132,20 +132,20 @@ func (l *Lobby) Closed(r *peers.Remote, goodbye wire.Goodbye, theirs bool) {
 	switch {
 	case !theirs || f == nil:
 	case goodbye.Reason == wire.Mismatch:
-		l.noteMismatch(goodbye.Text)
+		l.noteMismatch(r.Peer, goodbye.Text)
 	case goodbye.Reason == wire.Kicked && f.state != dropped:
-		l.Out.Fail(fmt.Errorf("%w by peer %d before the start: %s", match.ErrDropped, r.Peer, goodbye.Text))
+		l.Out.Fail(l.Peers.Blame(r.Peer, goodbye.Cause(), "%w by peer %d before the start: %s", match.ErrDropped, r.Peer, goodbye.Text))
 	case f.remote != r || l.Config.Join:
 	case goodbye.Reason == wire.Dropped && l.lineup != 0:
-		l.Out.Fail(fmt.Errorf("%w by peer %d before the start: %s", match.ErrDropped, r.Peer, goodbye.Text))
+		l.Out.Fail(l.Peers.Blame(r.Peer, goodbye.Cause(), "%w by peer %d before the start: %s", match.ErrDropped, r.Peer, goodbye.Text))
 	default:
 		f.leftAt = l.Pace.Now
 	}
 }
 
-func (l *Lobby) noteMismatch(why string) {
+func (l *Lobby) noteMismatch(peer match.Peer, why string) {
 	if l.mismatch == "" {
-		l.mismatch, l.mismatchAt = why, l.Pace.Now
+		l.mismatch, l.differs, l.mismatchAt = why, peer, l.Pace.Now
 	}
 }
 
@@ -197,7 +197,7 @@ func (l *Lobby) compareTerms() (running bool) {
 		// Two who come late see different seatings, and have yet to learn that the match is running.
 		bothLate := r.MayJoin && l.Config.Join && l.Peers.Mismatch(r, false) == "" && l.Pace.Now < peers.Linger
 		if why := l.Peers.Mismatch(r, true); why != "" && !bothLate {
-			l.noteMismatch(why)
+			l.noteMismatch(r.Peer, why)
 		}
 	}
 	return false
@@ -207,7 +207,7 @@ func (l *Lobby) compareTerms() (running bool) {
 func (l *Lobby) endOnMismatch() {
 	untold := slices.ContainsFunc(l.founders, func(f *founder) bool { return f.state == absent || f.remote != nil && f.remote.Urgent.Backlog() > 0 })
 	if !untold || l.Pace.Now-l.mismatchAt > 2*peers.Linger {
-		l.Out.End(fmt.Errorf("%w: %s", match.ErrMismatch, l.mismatch), wire.Goodbye{Reason: wire.Mismatch, Text: l.mismatch})
+		l.Out.End(l.Peers.Blame(l.differs, 0, "%w: %s", match.ErrMismatch, l.mismatch), wire.Goodbye{Reason: wire.Mismatch, Text: l.mismatch})
 	}
 }
 

@@ -17,14 +17,15 @@ func (l *Lobby) settleOrigin() {
 		}
 	}
 	if why := l.Saves.Update(named, l.Peers); why != "" {
-		l.noteMismatch(why)
+		other := func(r *peers.Remote) bool { return r.Terms.Save != "" && r.Terms.Save != l.Saves.Name() }
+		l.noteMismatch(named[max(0, slices.IndexFunc(named, other))].Peer, why)
 	}
 	if l.Saves.Name() != "" || slices.ContainsFunc(l.founders, func(f *founder) bool { return f.state < known }) && !l.timedOut() {
 		return
 	}
 	for _, r := range named {
 		if why := l.Peers.OriginMismatch(r, true); why != "" {
-			l.noteMismatch(why)
+			l.noteMismatch(r.Peer, why)
 		}
 	}
 }

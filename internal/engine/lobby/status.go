@@ -90,19 +90,19 @@ func (l *Lobby) checkTimeouts() {
 	a, b, broken := l.brokenPair()
 	switch {
 	case broken:
-		l.Out.Fail(fmt.Errorf("%w: peers %d and %d have both come, but cannot reach each other", match.ErrTimeout, min(a, b), max(a, b)))
+		l.Out.Fail(l.Peers.Blame(b, match.ReasonTimeout, "%w: peers %d and %d have both come, but cannot reach each other", match.ErrTimeout, min(a, b), max(a, b)))
 	case leaver >= 0:
-		l.Out.Fail(fmt.Errorf("%w: peer %d left before the start, and did not come back within %v", match.ErrTimeout, l.founders[leaver].peer, config.Timeout))
+		l.Out.Fail(l.Peers.Blame(l.founders[leaver].peer, match.ReasonQuit, "%w: peer %d left before the start, and did not come back within %v", match.ErrTimeout, l.founders[leaver].peer, config.Timeout))
 	case len(l.WaitingFor()) == 0: // all are ready, and the start is a moment away
 	case slices.Equal(l.WaitingFor(), []match.Peer{config.Self}):
-		l.Out.Fail(fmt.Errorf("%w: Config.Ready did not return true within %v", match.ErrTimeout, config.StartTimeout))
+		l.Out.Fail(l.Peers.Blame(l.WaitingFor()[0], match.ReasonTimeout, "%w: Config.Ready did not return true within %v", match.ErrTimeout, config.StartTimeout))
 	case !slices.ContainsFunc(l.founders, (*founder).missing):
-		l.Out.Fail(fmt.Errorf("%w: peers %v have come, but were not ready within %v", match.ErrTimeout, l.WaitingFor(), config.StartTimeout))
+		l.Out.Fail(l.Peers.Blame(l.WaitingFor()[0], match.ReasonTimeout, "%w: peers %v have come, but were not ready within %v", match.ErrTimeout, l.WaitingFor(), config.StartTimeout))
 	default:
 		hint := "if their match is already running, set Config.Join"
 		if config.Join {
 			hint = "their match may have finished"
 		}
-		l.Out.Fail(fmt.Errorf("%w: peers %v did not come within %v; %s", match.ErrTimeout, l.WaitingFor(), config.StartTimeout, hint))
+		l.Out.Fail(l.Peers.Blame(l.WaitingFor()[0], match.ReasonTimeout, "%w: peers %v did not come within %v; %s", match.ErrTimeout, l.WaitingFor(), config.StartTimeout, hint))
 	}
 }

@@ -8,13 +8,14 @@ import (
 	"github.com/framelock-go/framelock/internal/ledger"
 	"github.com/framelock-go/framelock/internal/network/link"
 	"github.com/framelock-go/framelock/internal/network/wire"
+	"github.com/framelock-go/framelock/match"
 )
 
 // The survivors of a mesh hold different amounts of a leaver's lane, and the one that holds the most
 // may have confirmed it all. So each stops listening to those it has given up, and names them with
 // how much it holds. It gives up whomever another names, and forwards what another lacks. The
 // leavers' lanes end where the longest copy does, once every survivor has named all of them and
-// those inputs are here.
+// those inputs are here. Their reasons spread in the same way, and the weightiest counts.
 
 // secondHand is the reason of a member that only follows another's word.
 const secondHand = "the others gave it up"
@@ -27,14 +28,18 @@ type group struct {
 }
 
 // giveUp stops listening to a member, for good.
-func (g *group) giveUp(leaver *member, why string) {
+func (g *group) giveUp(leaver *member, reason match.Reason, why string) {
 	if leaver.gone() {
 		return
 	}
-	leaver.giveUp()
+	leaver.giveUp(reason)
 	g.givenUp++
 	if r := g.Peers.Find(leaver.Identity); r != nil {
-		g.Peers.Expel(r, why)
+		goodbye := wire.Goodbye{Reason: wire.Dropped, Text: why, Why: reason}
+		if reason == match.ReasonDropped {
+			goodbye.Reason = wire.Kicked
+		}
+		g.Peers.Close(r, goodbye)
 		r.Abandon()
 	}
 }
@@ -53,7 +58,7 @@ func (g *group) agreeOnDepartures() {
 		for _, held := range survivor.leavers {
 			// A member that no row has admitted here yet is given up once one has.
 			if leaver := g.members.withID(held.Member); leaver != nil && leaver != survivor && !survivor.gone() {
-				g.giveUp(leaver, secondHand)
+				g.follow(leaver, held.Reason)
 			}
 		}
 	}
@@ -69,8 +74,23 @@ func (g *group) agreeOnDepartures() {
 	// Those who have left over a desync that ends the match must not be stepped as forfeits meanwhile.
 	ending := g.members.any(func(m *member) bool { return g.Diagnoses.EndsMatch(m.remote) })
 	owed := g.members.any(func(m *member) bool { return !m.gone() && g.owesLeavers(m) })
-	if g.undecided() && !ending && !owed {
+	switch {
+	case !g.undecided() || ending || owed:
+	case g.Config.Reconnect > 0 && g.outnumbered():
+		g.strand()
+	default:
 		g.closeLanes()
+	}
+}
+
+// follow takes a survivor's word that it has given a member up.
+func (g *group) follow(leaver *member, reason match.Reason) {
+	if !leaver.gone() {
+		leaver.unheard = true
+		g.giveUp(leaver, reason, secondHand)
+	}
+	if leaver.state == givenUp {
+		leaver.ClosedFor = max(leaver.ClosedFor, reason)
 	}
 }
 
@@ -83,7 +103,7 @@ func (g *group) sendLeavers(to *member) {
 	var message wire.Leavers
 	for _, leaver := range g.members {
 		if leaver.gone() {
-			message.Held = append(message.Held, wire.HeldLane{Member: leaver.ID, End: leaver.Rows.End()})
+			message.Held = append(message.Held, wire.HeldLane{Member: leaver.ID, End: leaver.Rows.End(), Reason: leaver.ClosedFor})
 		}
 	}
 	to.remote.Send(&message)

@@ -7,6 +7,7 @@ import (
 	"github.com/framelock-go/framelock/internal/engine/peers"
 	"github.com/framelock-go/framelock/internal/ledger"
 	"github.com/framelock-go/framelock/internal/network/wire"
+	"github.com/framelock-go/framelock/match"
 )
 
 // A late member enters a mesh through a row that admits it. Then it and every other member open
@@ -52,7 +53,7 @@ func (m *Mesh) admit() {
 	calm := m.calm()
 	for _, newcomer := range m.meet() {
 		if !calm {
-			m.giveUp(newcomer, busy)
+			m.giveUp(newcomer, match.ReasonTimeout, busy)
 		}
 	}
 }
@@ -72,7 +73,7 @@ func (m *Mesh) connect() {
 		case r == nil:
 			m.Peers.Call(other.Peer)
 		case m.Diagnoses.Involves(r):
-			m.giveUp(other, "its state differs")
+			m.giveUp(other, match.ReasonFailed, "its state differs")
 		case fed && sent <= other.Admitted:
 			// It needs its rows up to its admission first.
 		default:
@@ -98,7 +99,7 @@ func (m *Mesh) seat(newcomer *member) {
 		newcomer.blocked += m.Pace.Gap
 	}
 	if newcomer.blocked > maxBlocking {
-		m.giveUp(newcomer, "it was late for its first frame")
+		m.giveUp(newcomer, match.ReasonTimeout, "it was late for its first frame")
 	}
 }
 
@@ -136,7 +137,7 @@ func (m *Mesh) OtherParties(first *peers.Remote) (others []*peers.Remote) {
 		switch {
 		case other.gone() || other.remote == first:
 		case other.state != playing:
-			m.giveUp(other, busy)
+			m.giveUp(other, match.ReasonTimeout, busy)
 		default:
 			others = append(others, other.remote)
 		}

@@ -39,6 +39,7 @@ type member struct {
 	droppedUs  error         // set once it has said that it goes on without this peer
 
 	// For a departure.
+	unheard     bool            // as a leaver: it went without a word, and so may be playing on elsewhere
 	leavers     []wire.HeldLane // as a survivor: whom it has given up
 	leaversSent int             // as a survivor: how many this peer had given up when it last told it
 	forwarded   map[int]int64   // as a leaver: by survivor, how much of its lane this peer has sent there
@@ -54,7 +55,9 @@ func (m *member) link() { m.state, m.remote.Hashes.Active = linked, true }
 
 func (m *member) play() { m.state = playing }
 
-func (m *member) giveUp() { m.state, m.forwarded = givenUp, map[int]int64{} }
+func (m *member) giveUp(reason match.Reason) {
+	m.state, m.ClosedFor, m.forwarded = givenUp, reason, map[int]int64{}
+}
 
 func (m *member) depart() { m.state, m.ClosedAt = departed, m.Rows.End() }
 

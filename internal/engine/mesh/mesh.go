@@ -67,7 +67,7 @@ func (m *Mesh) Begin() {
 			founder.link()
 			founder.play()
 		} else {
-			m.giveUp(founder, "it left")
+			m.giveUp(founder, role.WhyUnlinked(founder.Member), "it left")
 		}
 	}
 }
@@ -149,7 +149,7 @@ func (m *Mesh) Closed(r *peers.Remote, goodbye wire.Goodbye, theirs bool) {
 		m.Diagnoses.Open(r, goodbye.Frame, m)
 		m.Diagnoses.RuleOutRepair(r)
 	}
-	m.giveUp(other, goodbye.Text)
+	m.giveUp(other, goodbye.Cause(), goodbye.Text)
 }
 
 // Update implements role.Role.
@@ -279,7 +279,7 @@ func (m *Mesh) Sponsor() feed.Sponsor {
 // Unseat implements feed.Sponsor.
 func (m *Mesh) Unseat(peer match.Peer, why string) {
 	if other := m.members.survivorAt(peer); other != nil {
-		m.giveUp(other, why)
+		m.giveUp(other, match.ReasonTimeout, why)
 	}
 }
 
@@ -289,14 +289,17 @@ func (m *Mesh) Drop(peer match.Peer, why string) error {
 	if m.entering() {
 		return role.ErrNoSay
 	}
-	found := m.members.survivorAt(peer) != nil
+	survivor := m.members.survivorAt(peer)
+	found := survivor != nil
 	for _, r := range m.Peers.All() {
 		if r.Peer == peer && !r.Closed() && r.Terms != nil && !r.Watches() {
 			m.Peers.Kick(r, why)
 			found = true
 		}
 	}
-	m.Unseat(peer, why)
+	if survivor != nil {
+		m.giveUp(survivor, match.ReasonDropped, why)
+	}
 	if !found {
 		return role.NoSuchPeer(peer)
 	}

@@ -42,7 +42,7 @@ func TestALeaversLaneEndsWhereTheLongestCopyDoes(t *testing.T) {
 	b, m, one, two := founded(t, 10, 3)
 	b.SayGoodbye(two, wire.Goodbye{})
 	b.Step(m)
-	assert.Contains(t, b.Sent(one), &wire.Leavers{Held: []wire.HeldLane{{Member: 2, End: 3}}})
+	assert.Contains(t, b.Sent(one), &wire.Leavers{Held: []wire.HeldLane{{Member: 2, End: 3, Reason: match.ReasonQuit}}})
 
 	m.Receive(one, &wire.Leavers{Held: []wire.HeldLane{{Member: 2, End: 4}}})
 	b.Step(m)

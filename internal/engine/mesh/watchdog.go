@@ -7,6 +7,7 @@ import (
 
 	"github.com/framelock-go/framelock/internal/ledger"
 	"github.com/framelock-go/framelock/internal/network/wire"
+	"github.com/framelock-go/framelock/match"
 )
 
 // watchdog gives up the members that have been silent, or have held up the match, for too long.
@@ -46,7 +47,8 @@ func (w *watchdog) update() {
 		timeout := w.timeout(m)
 		deadline := m.countdown.Update(g.Parts, m.Peer, m.remote, timeout)
 		if now >= deadline && now >= deadline+w.tieBreak(m) {
-			g.giveUp(m, fmt.Sprintf("peer %d waited %v for it", g.Config.Self, timeout))
+			m.unheard = true
+			g.giveUp(m, match.ReasonTimeout, fmt.Sprintf("peer %d waited %v for it", g.Config.Self, timeout))
 		} else if m.countdown.Quiet() {
 			w.current = append(w.current, m.ID)
 		}

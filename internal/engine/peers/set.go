@@ -31,6 +31,7 @@ type Set struct {
 	opened int
 	kicked []kick
 	waits  waits
+	cutOff bool
 }
 
 // NewSet returns a set that has sent nothing yet.
@@ -49,6 +50,14 @@ func NewSet(config *setup.Config, game setup.Game, l *ledger.Ledger, p *pace.Pac
 		s.table.MayOpen, s.table.Opened, s.table.OtherVersion = s.mayOpen, s.open, s.otherVersion
 	}
 	return s, nil
+}
+
+// Succeed takes over what lasts from the set of an earlier engine of the same session.
+func (s *Set) Succeed(old *Set) {
+	s.terms.Origin, s.kicked = old.terms.Origin, slices.Clone(old.kicked)
+	if s.table != nil {
+		s.table.Counts = old.table.Counts
+	}
 }
 
 // mayOpen judges a hello. Once the last state is confirmed here, a new session at a known peer is
@@ -95,7 +104,7 @@ func (s *Set) TellStarted() {
 func (s *Set) otherVersion(peer match.Peer, version int) {
 	awaited := slices.Contains(s.config.OtherPlayers(), peer) || slices.Contains(s.config.SourcesToAsk(), peer)
 	if awaited && !s.ledger.Started() {
-		s.out.Fail(fmt.Errorf("%w: peer %d speaks version %d of the protocol, and this peer version %d", match.ErrMismatch, peer, version, wire.Version))
+		s.out.Fail(s.Blame(peer, 0, "%w: peer %d speaks version %d of the protocol, and this peer version %d", match.ErrMismatch, peer, version, wire.Version))
 	}
 }
 
@@ -160,6 +169,11 @@ func (s *Set) SaveInvolved(r *Remote) bool {
 // Expel closes a link for the other side's fault.
 func (s *Set) Expel(r *Remote, why string) { s.Close(r, wire.Goodbye{Reason: wire.Dropped, Text: why}) }
 
+// TimeOut closes a link whose other side has been silent or too slow.
+func (s *Set) TimeOut(r *Remote, why string) {
+	s.Close(r, wire.Goodbye{Reason: wire.Dropped, Text: why, Why: match.ReasonTimeout})
+}
+
 // Close closes a link with a goodbye, and tells the role.
 func (s *Set) Close(r *Remote, goodbye wire.Goodbye) { s.close(r, goodbye, false) }
 
@@ -200,6 +214,7 @@ func (s *Set) Sweep(inUse func(*Remote) bool) (swept bool) {
 func (s *Set) Receive() {
 	if s.table != nil {
 		s.table.Receive(s.pace.Now)
+		s.noteSilence()
 	}
 }
 

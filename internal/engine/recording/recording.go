@@ -117,6 +117,13 @@ func (r *Recorder) End(finished bool) {
 	r.writer = nil
 }
 
+// Succeed closes the replay of an earlier engine, since a replay's frames have no gap and only go
+// forward. It keeps that one's error.
+func (r *Recorder) Succeed(old *Recorder) {
+	old.End(false)
+	r.err = old.err
+}
+
 func (r *Recorder) recordUpTo(frame int64) {
 	for r.frame < frame {
 		entry := r.ledger.Entry(r.frame + 1)

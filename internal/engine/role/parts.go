@@ -30,6 +30,10 @@ type Parts struct {
 	Saves     *resume.Courier
 	Talk      *talk.Talk
 
+	// Stranded is set by a mesh that has given up the others, and asks to look for them before it goes
+	// on alone. It says why.
+	Stranded error
+
 	ready bool // Config.Ready has said so
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/framelock-go/framelock/internal/engine/diagnosis"
 	"github.com/framelock-go/framelock/internal/engine/feed"
 	"github.com/framelock-go/framelock/internal/engine/peers"
+	"github.com/framelock-go/framelock/internal/ledger"
 	"github.com/framelock-go/framelock/internal/network/link"
 	"github.com/framelock-go/framelock/internal/network/wire"
 	"github.com/framelock-go/framelock/match"
@@ -87,7 +88,16 @@ var ErrNoSay = errors.New("match: Drop is for a seated player of a mesh or for t
 
 // DroppedBy returns the error of a session that another has said it goes on without.
 func DroppedBy(r *peers.Remote, goodbye wire.Goodbye) error {
-	return fmt.Errorf("%w by peer %d: %s", match.ErrDropped, r.Peer, goodbye.Text)
+	err := fmt.Errorf("%w by peer %d: %s", match.ErrDropped, r.Peer, goodbye.Text)
+	return &match.PeerError{Peer: r.Peer, Reason: goodbye.Cause(), CutOff: goodbye.Cause() == match.ReasonTimeout, Err: err}
+}
+
+// WhyUnlinked returns the reason of a member that has no link by the time that it is met.
+func WhyUnlinked(m *ledger.Member) match.Reason {
+	if m.Nonce == 0 {
+		return match.ReasonDropped // before the start
+	}
+	return match.ReasonQuit
 }
 
 // ForLobby reports whether a message is from a peer that takes this one to be in the lobby still.

@@ -14,6 +14,7 @@ import (
 
 	"github.com/framelock-go/framelock/internal/ledger"
 	"github.com/framelock-go/framelock/internal/ledger/field"
+	"github.com/framelock-go/framelock/internal/network/wire"
 	"github.com/framelock-go/framelock/match"
 )
 
@@ -31,12 +32,16 @@ type Config struct {
 	Key     ledger.Token // derived from Token
 	Watcher bool
 
+	// Return is set in an engine that reconnects, and ReturnSeed is then the seed of its match.
+	Return     wire.Return
+	ReturnSeed uint64
+
 	SaveName string // what the terms call the save that this peer has brought; empty if none
 }
 
 // New checks a game's set-up.
 func New(config match.Config) (*Config, error) {
-	c := &Config{Config: config, Key: ledger.NewToken(config.Token)}
+	c := &Config{Config: config}
 	c.Players, c.Watchers, c.Sources = slices.Clone(c.Players), slices.Clone(c.Watchers), slices.Clone(c.Sources)
 	c.StartState = slices.Clone(c.StartState)
 	if err := c.checkRanges(); err != nil {
@@ -54,7 +59,28 @@ func New(config match.Config) (*Config, error) {
 	if err := c.findSeats(); err != nil {
 		return nil, fmt.Errorf("match: %w", err)
 	}
+	if err := c.makeKey(); err != nil {
+		return nil, fmt.Errorf("match: %w", err)
+	}
 	return c, nil
+}
+
+// makeKey derives the key from the token, which is drawn if a player that reconnects has none.
+func (c *Config) makeKey() error {
+	reconnects := c.Reconnect > 0 && c.Transport != nil && len(c.Claim.Seats) > 0
+	if reconnects && c.HoldSeats == 0 {
+		return errors.New("Config.Reconnect needs Config.HoldSeats, equal at every peer, or the seat is gone when this peer is back")
+	}
+	if reconnects && c.Token == "" {
+		var secret [32]byte
+		if _, err := io.ReadFull(c.Rand, secret[:]); err != nil {
+			return fmt.Errorf("Config.Rand: %w", err)
+		}
+		c.Token = fmt.Sprintf("%x %d", secret, c.Self) // a seeded test may give every peer the same source
+	}
+	c.Key = ledger.NewToken(c.Token)
+	c.Claim.Key = c.Key.Key()
+	return nil
 }
 
 func (c *Config) checkRanges() error {
@@ -75,6 +101,8 @@ func (c *Config) checkRanges() error {
 		return fmt.Errorf("Config.StartTimeout is negative: %v", c.StartTimeout)
 	case c.HoldSeats < 0:
 		return fmt.Errorf("Config.HoldSeats is negative: %v", c.HoldSeats)
+	case c.Reconnect < 0:
+		return fmt.Errorf("Config.Reconnect is negative: %v", c.Reconnect)
 	case c.WatchDelay < 0 || c.WatchDelay > maxWatchDelay:
 		return fmt.Errorf("Config.WatchDelay is %v; it must be 0 to %v", c.WatchDelay, maxWatchDelay)
 	case c.KeepLast < 0 || c.KeepLast > maxKeepLast:
@@ -109,7 +137,6 @@ func (c *Config) findSeats() error {
 	} else if c.Self = c.Transport.Self(); c.Self == match.OpenSeat {
 		return errors.New("the transport's own number is OpenSeat, which is reserved")
 	}
-	c.Claim.Key = c.Key.Key()
 	for player, peer := range c.Players {
 		if peer == c.Self {
 			c.Claim.Seats, c.Claim.Choices = append(c.Claim.Seats, player), append(c.Claim.Choices, c.Choices[player])

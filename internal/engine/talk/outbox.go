@@ -147,6 +147,13 @@ func (t *Talk) overdue(out *outbox) bool {
 	return t.pace.Moved && now-out.routedAt > 2*t.config.Timeout
 }
 
+// Abandon gives up every message that is still on its way.
+func (t *Talk) Abandon() {
+	for _, out := range t.outboxes {
+		t.giveUp(out)
+	}
+}
+
 func (t *Talk) giveUp(out *outbox) {
 	for len(out.messages) > 0 {
 		t.out.Emit(match.MessageLost{To: out.to, Channel: out.channel, Data: out.messages[0]})

@@ -47,6 +47,7 @@ type Leavers struct{ Held []HeldLane }
 type HeldLane struct {
 	Member int
 	End    int64
+	Reason match.Reason // the weightiest that the sender knows of
 }
 
 // Kind implements Message.
@@ -56,13 +57,14 @@ func (*Leavers) Kind() Kind { return kindLeavers }
 func (m *Leavers) Append(dst []byte) []byte {
 	for _, held := range m.Held {
 		dst = field.AppendCount(field.AppendCount(dst, held.Member), held.End)
+		dst = field.AppendCount(dst, int(held.Reason))
 	}
 	return dst
 }
 
 func (m *Leavers) read(r *field.Reader, _ int) {
 	for r.Len() > 0 && len(m.Held) < 8*match.MaxPlayers {
-		m.Held = append(m.Held, HeldLane{Member: ledger.ReadMemberID(r), End: r.Frame()})
+		m.Held = append(m.Held, HeldLane{Member: ledger.ReadMemberID(r), End: r.Frame(), Reason: ledger.ReadReason(r)})
 	}
 }
 

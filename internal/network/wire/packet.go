@@ -4,7 +4,9 @@ import (
 	"encoding/binary"
 	"hash/crc32"
 
+	"github.com/framelock-go/framelock/internal/ledger"
 	"github.com/framelock-go/framelock/internal/ledger/field"
+	"github.com/framelock-go/framelock/match"
 )
 
 // Version is the version of the wire protocol.
@@ -106,18 +108,32 @@ type Goodbye struct {
 	Reason Reason
 	Frame  int64
 	Text   string
+	Why    match.Reason // that the sender is leaving, or goes on without the receiver; 0 if Reason says enough
+}
+
+// Cause returns why the link's two sides no longer play together.
+func (g Goodbye) Cause() match.Reason {
+	switch {
+	case g.Why != 0:
+		return g.Why
+	case g.Reason == Left:
+		return match.ReasonQuit
+	case g.Reason == Kicked:
+		return match.ReasonDropped
+	}
+	return match.ReasonFailed
 }
 
 // Append appends the goodbye, unsealed.
 func (g Goodbye) Append(dst []byte) []byte {
 	dst = field.AppendCount(append(dst, KindGoodbye, byte(g.Reason)), g.Frame)
-	return field.AppendBytes(dst, field.Clip(g.Text))
+	return ledger.AppendLastReason(field.AppendBytes(dst, field.Clip(g.Text)), g.Why)
 }
 
 // ParseGoodbye reads an unsealed goodbye.
 func ParseGoodbye(body []byte) (Goodbye, bool) {
 	r := field.NewReader(body)
 	r.Byte()
-	g := Goodbye{Reason: Reason(r.Int(int(Kicked))), Frame: r.Frame(), Text: r.Line()}
+	g := Goodbye{Reason: Reason(r.Int(int(Kicked))), Frame: r.Frame(), Text: r.Line(), Why: ledger.ReadLastReason(&r)}
 	return g, r.Done()
 }

@@ -24,12 +24,23 @@ type Terms struct {
 	Running    bool   // the sender has a match under way
 	Resumed    bool   // which began with a save
 	Watcher    bool
+	Return     Return
 	Values     [TermCount]string // as a person reads them, so that an error can show both
 	StartState string
 	Save       string // the name of the save that it has brought; empty if none
 	Players    []match.Peer
 	Claim      ledger.Claim
 }
+
+// Return says whether a session is reconnecting. One that is never starts a match.
+type Return int
+
+// The values of Return.
+const (
+	NotReturning Return = iota
+	Returning
+	Stranded // it is returning to a mesh, and could go on with its own state if nobody else has
+)
 
 // Kind implements Message.
 func (*Terms) Kind() Kind { return kindTerms }
@@ -40,6 +51,7 @@ func (m *Terms) Append(dst []byte) []byte {
 	dst = field.AppendBool(dst, m.Running)
 	dst = field.AppendBool(dst, m.Resumed)
 	dst = field.AppendBool(dst, m.Watcher)
+	dst = field.AppendCount(dst, int(m.Return))
 	for _, value := range m.Values {
 		dst = field.AppendBytes(dst, value)
 	}
@@ -52,6 +64,7 @@ func (m *Terms) Append(dst []byte) []byte {
 func (m *Terms) read(r *field.Reader, _ int) {
 	m.Origin = r.Uint64()
 	m.Running, m.Resumed, m.Watcher = r.Bool(), r.Bool(), r.Bool()
+	m.Return = Return(r.Int(int(Stranded)))
 	for i := range m.Values {
 		m.Values[i] = r.Text(MaxTerm)
 	}

@@ -190,6 +190,10 @@ func (k *keyer) add(v reflect.Value) {
 	}
 }
 
-// EmitAgainFrom lets the steps from a confirmed frame on tell of their effects once more, for a local
-// game that goes back in time.
-func (t *Timeline[S, I]) EmitAgainFrom(frame int64) { t.effects.confirmed = frame }
+// JumpEffects cancels the effects that are not confirmed, and has the steps from a frame on tell of
+// theirs, also if they have before. It is for a game that is about to be put at that frame.
+func (t *Timeline[S, I]) JumpEffects(frame int64) {
+	t.effects.rewind(0)
+	t.effects.confirm(math.MaxInt64)
+	t.effects.confirmed = frame
+}

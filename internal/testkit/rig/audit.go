@@ -29,6 +29,8 @@ type audit struct {
 	Confirmed int64
 	// FirstRead is the first frame that it read an input for.
 	FirstRead int64
+	// Away is set between Reconnecting and Reconnected.
+	Away bool
 
 	started  bool
 	repaired bool   // frames that were announced and taken back in one Update have yet to show
@@ -111,9 +113,14 @@ func (p *Peer) check(events []match.Event, steps int) {
 		switch e := event.(type) {
 		case match.Started:
 			p.must(!p.started, "it started twice")
-			p.started, p.First, p.Confirmed = true, confirmed, confirmed
-			p.reads, p.serials, p.sounding = map[int]int64{}, map[int]int{}, map[match.Effect]int{}
-			p.adopt(state)
+			p.begin(confirmed, state)
+		case match.Reconnecting:
+			p.Away = true
+		case match.Reconnected:
+			p.must(p.Away && e.Frame == confirmed, "Reconnected came out of turn")
+			if p.Away = false; !e.Alone {
+				p.jump(confirmed, state)
+			}
 		case match.Repaired:
 			if e.Peer == p.ID {
 				p.audited = max(p.audited, p.Confirmed)
@@ -128,7 +135,9 @@ func (p *Peer) check(events []match.Event, steps int) {
 			p.sounding[match.Effect(e)]--
 			p.must(p.sounding[match.Effect(e)] == 0, "an effect was cancelled that was not sounding")
 		case match.Left, match.Joined:
-			p.changes = append(p.changes, event)
+			if !jumped(events) { // those tell of frames that it has missed
+				p.changes = append(p.changes, event)
+			}
 		}
 	}
 	if !p.started {
@@ -144,6 +153,27 @@ func (p *Peer) check(events []match.Event, steps int) {
 	p.must(state.Frame == confirmed || p.Config.StartState != nil, "Confirmed gave the state of another frame")
 	p.must(p.Tamper != nil || state.Sum == p.offline.Sum, "the confirmed state differs from an offline run of the confirmed log")
 	p.must(p.Session.Frame()-confirmed <= int64(max(p.Window, 32)), "prediction ran past the window")
+}
+
+func (p *Peer) begin(frame int64, state *World) {
+	p.started, p.First, p.Confirmed = true, frame, frame
+	p.reads, p.serials, p.sounding = map[int]int64{}, map[int]int{}, map[match.Effect]int{}
+	p.adopt(state)
+}
+
+// jump audits a peer that has reconnected as one that has joined.
+func (p *Peer) jump(frame int64, state *World) {
+	for _, times := range p.sounding {
+		p.must(times == 0, "an effect that was never confirmed was not cancelled")
+	}
+	p.audit, p.Config.Join = audit{}, true
+	p.begin(frame, state)
+	p.rate = p.Session.Stats().TickRate
+	p.fastest = max(p.fastest, p.rate)
+}
+
+func jumped(events []match.Event) bool {
+	return slices.ContainsFunc(events, func(event match.Event) bool { e, ok := event.(match.Reconnected); return ok && !e.Alone })
 }
 
 func (p *Peer) adopt(state *World) {
