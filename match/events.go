@@ -39,6 +39,16 @@ type Joined struct {
 
 func (e Joined) String() string { return fmt.Sprintf("frame %d: player %d joined", e.Frame, e.Player) }
 
+// SeatOpened means that a call of Session.OpenSeat, at any peer, has taken effect. A stand-in may now ask for the seat.
+type SeatOpened struct {
+	Player int
+	Frame  int64
+}
+
+func (e SeatOpened) String() string {
+	return fmt.Sprintf("frame %d: player %d's seat is open", e.Frame, e.Player)
+}
+
 // Quiet means that a peer has been silent, or has held up the match, for long enough to tell the
 // player. It comes again each second until Back or Left.
 type Quiet struct {

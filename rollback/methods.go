@@ -82,9 +82,17 @@ func (s Session[S, I]) SetTickRate(framesPerSecond int) error {
 // Drop removes another peer, which gets ErrDropped; Left announces the frame. In a mesh any
 // player may drop any other. Under an authority only the authority may. Any peer may drop a
 // watcher that it serves. A peer that is still joining gets no seat. Before Started, the match
-// starts without the peer, whose players leave on its first frame.
+// starts without the peer, whose players leave on its first frame. A player's peer gets no
+// seat in this match again, whatever its Token, and may be dropped while its seat is only held.
 func (s Session[S, I]) Drop(peer match.Peer) error {
 	return s.session.Drop(peer)
+}
+
+// OpenSeat stops holding a player's seat, so that a stand-in can take it like one that Config.Players
+// left open. SeatOpened announces it, but not before the player has left. It is for any player of a
+// mesh, or for the authority, after Started.
+func (s Session[S, I]) OpenSeat(player int) error {
+	return s.session.OpenSeat(player)
 }
 
 // WhyLeft explains a player's newest Left event. It is zero if there has been none.

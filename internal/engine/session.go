@@ -209,24 +209,6 @@ func (s *Session[S, I]) SetTickRate(perSecond int) error {
 	return e.Ledger.Own.Propose(ledger.RateItem(perSecond))
 }
 
-// Drop removes a peer.
-func (s *Session[S, I]) Drop(peer match.Peer) error {
-	if err := s.usable(); err != nil {
-		return err
-	}
-	why := fmt.Sprintf("peer %d dropped it", s.engine.Config.Self)
-	wasGuest := s.engine.Feed.Drop(peer, why)
-	if err := s.engine.role.Drop(peer, why); !wasGuest {
-		return err
-	}
-	return nil
-}
-
-// WhyLeft explains a player's newest Left event.
-func (s *Session[S, I]) WhyLeft(player int) match.Departure {
-	return s.engine.Runner.Departures[player]
-}
-
 // Extend waits longer for a peer.
 func (s *Session[S, I]) Extend(peer match.Peer, wait time.Duration) error {
 	if wait < 0 || wait > wire.MaxExtension {

@@ -68,6 +68,8 @@ type Member struct {
 	// Newcomers are those of a founder's seats that were vacant in the save that the match began with.
 	// They arrive on its first frame. Only those who make that row know them.
 	Newcomers []int
+
+	openings []opening
 }
 
 // Present reports whether the member's players take part in a frame.

@@ -29,6 +29,7 @@ type Roster struct {
 	players int
 	nextID  int
 	rates   []rate // by frame; the first is in force from before any frame of interest
+	bans    []ban
 }
 
 type rate struct {
@@ -84,8 +85,8 @@ func (ro *Roster) Find(test func(*Member) bool) *Member {
 	return nil
 }
 
-// Holder returns the member that has a seat or had it last, or nil if the seat is open. A member
-// that left before its first frame never had it.
+// Holder returns the member that has a seat or had it last, even if it has been opened since, or nil.
+// A member that left before its first frame never had it.
 func (ro *Roster) Holder(seat int) *Member {
 	return ro.Find(func(m *Member) bool { return (m.From < m.LeftAt || !m.Late()) && slices.Contains(m.Seats, seat) })
 }
@@ -132,7 +133,7 @@ func (ro *Roster) Apply(frame int64, items []Item) {
 		switch item.Kind {
 		case Admit:
 			notice := r.Int(MaxNotice)
-			if m := readIdentity(&r, ro.players); r.Done() && notice > 0 && ro.Free(m.Peer, m.Seats) {
+			if m := readIdentity(&r, ro.players); r.Done() && notice > 0 && ro.Free(m.Peer, m.Seats) && !ro.Banned(m.Peer) {
 				m.ID, m.Admitted, m.From = ro.nextID, frame, frame+int64(notice)
 				ro.members, ro.nextID = append(ro.members, m), ro.nextID+1
 			}
@@ -140,6 +141,17 @@ func (ro *Roster) Apply(frame int64, items []Item) {
 			id, reason := ReadMemberID(&r), ReadLastReason(&r)
 			if m := ro.Find(func(m *Member) bool { return m.ID == id && m.LeftAt == Never }); m != nil && r.Done() {
 				m.LeftAt, m.Reason = frame, reason
+				if reason == match.ReasonDropped {
+					ro.ban(m.Peer, frame)
+				}
+			}
+		case Ban:
+			if peer := readPeer(&r); r.Done() {
+				ro.ban(peer, frame)
+			}
+		case Open:
+			if id := ReadMemberID(&r); r.Done() {
+				ro.open(id, item.Player, frame)
 			}
 		case Rate:
 			if perSecond := ReadRate(item); perSecond > 0 {
@@ -202,8 +214,9 @@ func (ro *Roster) Append(dst []byte, frame int64, now time.Duration) []byte {
 			dst = field.AppendCount(dst, (now - m.LeftTime).Milliseconds())
 			dst = field.AppendCount(dst, int(m.Reason))
 		}
+		dst = m.appendOpenings(dst, frame)
 	}
-	return dst
+	return ro.appendBans(dst, frame)
 }
 
 // ReadRoster reads what Append wrote. Its times count from the present as 0.
@@ -224,7 +237,9 @@ func ReadRoster(r *field.Reader, players int) *Roster {
 			m.LeftAt, m.LeftTime = r.Frame(), -time.Duration(r.Count(1<<40))*time.Millisecond
 			m.Reason = ReadReason(r)
 		}
+		m.readOpenings(r, players)
 		ro.members = append(ro.members, m)
 	}
+	ro.readBans(r)
 	return ro
 }

@@ -15,6 +15,8 @@ const (
 	Admit               // the roster gains a member; a step ignores it
 	Leave               // the roster loses a member; a step ignores it
 	Away                // Player is absent from this frame on, although its member stays; a step ignores it
+	Ban                 // Body is a varint: a peer that gets no seat from here on; a step ignores it
+	Open                // Body is a member, whose seat Player is open once it has left; a step ignores it
 	Command Kind = 8
 )
 
@@ -24,6 +26,9 @@ type Item struct {
 	Player int
 	Body   []byte
 }
+
+// Proposal reports whether a member of a mesh may put an item of this kind into its lane, besides commands.
+func (k Kind) Proposal() bool { return k == Rate || k == Admit || k == Ban || k == Open }
 
 // Row is one frame of some players: of all in the log, of one peer's in a lane.
 type Row struct {

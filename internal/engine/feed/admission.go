@@ -46,6 +46,7 @@ func (f *Feed) judge(g *guest, sponsor Sponsor) {
 		}
 	case sponsor == nil:
 		f.peers.Close(g.Remote, wire.Goodbye{Reason: wire.Left, Text: "it has no say in who plays"})
+	case f.turnAwayIfDropped(g):
 	case !g.MayJoin:
 		f.refuse(g, "the match has started; set Config.Join to enter it")
 	default:
@@ -59,6 +60,15 @@ func (f *Feed) judge(g *guest, sponsor Sponsor) {
 	if !g.Closed() {
 		g.state = allowed
 	}
+}
+
+// turnAwayIfDropped closes the link of a guest at a peer that the game has dropped, and reports whether it has.
+func (f *Feed) turnAwayIfDropped(g *guest) bool {
+	banned := f.ledger.Roster.Banned(g.Peer)
+	if banned {
+		f.peers.Close(g.Remote, wire.Goodbye{Reason: wire.Kicked, Text: "the game has dropped it for good"})
+	}
+	return banned
 }
 
 func (f *Feed) gameAdmits(g *guest, byDefault bool) bool {
@@ -85,10 +95,12 @@ func (f *Feed) checkClaim(g *guest) (open bool, why string) {
 	for _, seat := range seats {
 		holder := roster.Holder(seat)
 		switch {
-		case holder == nil:
+		case holder == nil || holder.OpenedAt(seat) != ledger.Never:
 			open = true
 		case holder.Peer == g.Peer && holder.Late() && holder.From >= final:
 			open = true // an earlier try of this guest's is being undone
+		case roster.Banned(holder.Peer):
+			return false, fmt.Sprintf("player %d was dropped, and Session.OpenSeat has not opened its seat", seat)
 		case f.config.HoldSeats == 0 || len(holder.Key) == 0:
 			return false, fmt.Sprintf("player %d's seat is taken for good; a rejoin needs Config.HoldSeats, and Config.Token from the start", seat)
 		case !holder.Proven(g.request.Proof, g.Nonce, f.peers.Self().Nonce):
@@ -107,7 +119,7 @@ func (f *Feed) seat(g *guest, sponsor Sponsor) {
 	now, roster, claim := f.pace.Now, f.ledger.Roster, g.Terms.Claim
 	pending := g.proposedAt > 0 && (now-g.proposedAt < proposeAgainAfter || f.ledger.Final() <= g.proposedFor)
 	// It acts only on hearing the guest: a process that has died must not unseat its successor.
-	if g.Heard < now || pending || f.ledger.Finished() || roster.Member(g.Identity) != nil {
+	if g.Heard < now || pending || f.ledger.Finished() || roster.Member(g.Identity) != nil || f.turnAwayIfDropped(g) {
 		return
 	}
 	free := roster.Free(g.Peer, claim.Seats)

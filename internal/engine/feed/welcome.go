@@ -53,7 +53,7 @@ func (f *Feed) resume(g *guest) *wire.Welcome {
 func (f *Feed) begin(g *guest) *wire.Welcome {
 	l := f.ledger
 	frame := f.config.LastHashed(f.Shown(g.Remote))
-	expected := g.Needed() || slices.Contains(f.config.Watchers, g.Peer)
+	expected := g.Needed() || slices.Contains(f.config.Watchers, g.Peer) && g.Terms.Return == wire.NotReturning
 	var state []byte
 	switch {
 	case l.Oldest() == l.First && (expected || frame <= l.First):

@@ -99,6 +99,11 @@ func (r *Runner) announce(frame int64, item ledger.Item) {
 			r.PickDelay()
 			r.out.Emit(match.RateChanged{Frame: frame, TickRate: rate})
 		}
+	case ledger.Open:
+		opened := r.ledger.Roster.Find(func(m *ledger.Member) bool { return m.LeftAt < frame && m.OpenedAt(item.Player) == frame })
+		if opened != nil {
+			r.out.Emit(match.SeatOpened{Player: item.Player, Frame: frame})
+		}
 	case ledger.Leave:
 		body := field.NewReader(item.Body)
 		id := ledger.ReadMemberID(&body)
@@ -112,6 +117,9 @@ func (r *Runner) announce(frame int64, item ledger.Item) {
 		}
 		for _, player := range left.Seats {
 			r.announceLeft(player, match.Departure{Peer: left.Peer, Frame: frame, Reason: left.Reason})
+			if left.OpenedAt(player) == frame {
+				r.out.Emit(match.SeatOpened{Player: player, Frame: frame})
+			}
 		}
 	}
 }

@@ -93,10 +93,10 @@ func (s *Schema) ValidCommand(item ledger.Item) bool {
 func (s *Schema) ValidRow(row *ledger.Row, players int) bool {
 	changes := 0
 	for _, item := range row.Items {
-		if item.Kind == ledger.Admit || item.Kind == ledger.Leave || item.Kind == ledger.Rate {
+		if item.Kind.Proposal() || item.Kind == ledger.Leave {
 			changes++
 		}
-		if item.Player >= players || item.Kind > ledger.Away && !s.ValidCommand(item) {
+		if item.Player >= players || item.Kind > ledger.Open && !s.ValidCommand(item) {
 			return false
 		}
 	}

@@ -56,6 +56,11 @@ func (m *Mesh) admit() {
 			m.giveUp(newcomer, match.ReasonTimeout, busy)
 		}
 	}
+	for _, other := range m.members {
+		if m.Ledger.Roster.Banned(other.Peer) { // it came back while the ban was on its way to a row
+			m.giveUp(other, match.ReasonDropped, "the game has dropped it for good")
+		}
+	}
 }
 
 // connect finds the links to the admitted members, and opens this peer's lane to them.

@@ -49,7 +49,7 @@ func laneFault(parts *Parts, lane *ledger.Lane, frame int64, repeats bool) strin
 	}
 	lane.Budget.NextFrame()
 	for i, item := range row.Items {
-		proposal := parts.Ledger.Mesh() && i < ledger.MaxProposals && (item.Kind == ledger.Admit || item.Kind == ledger.Rate)
+		proposal := parts.Ledger.Mesh() && i < ledger.MaxProposals && item.Kind.Proposal() && item.Player < len(parts.Config.Players)
 		switch {
 		case !lane.Budget.Open():
 			return "it sent commands faster than the limit"
