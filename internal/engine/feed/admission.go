@@ -31,6 +31,11 @@ func (f *Feed) refuse(g *guest, why string) {
 	f.peers.Close(g.Remote, wire.Goodbye{Reason: wire.Refused, Text: why})
 }
 
+// sendElsewhere closes the link of a guest that another source could serve, or this one at a later try.
+func (f *Feed) sendElsewhere(g *guest, why string) {
+	f.peers.Close(g.Remote, wire.Goodbye{Reason: wire.Left, Text: why, Why: match.ReasonTimeout})
+}
+
 // judge allows a guest to follow this peer, or closes its link. A refusal changes nothing in the match.
 func (f *Feed) judge(g *guest, sponsor Sponsor) {
 	mismatch := f.peers.Mismatch(g.Remote, false)
@@ -38,14 +43,14 @@ func (f *Feed) judge(g *guest, sponsor Sponsor) {
 	case mismatch != "":
 		f.peers.Close(g.Remote, wire.Goodbye{Reason: wire.Mismatch, Text: mismatch})
 	case g.Needed() && sponsor == nil: // each has asked the other
-		f.peers.Close(g.Remote, wire.Goodbye{Reason: wire.Left, Text: "it is looking for a source itself"})
+		f.sendElsewhere(g, "it is looking for a source itself")
 	case g.Needed():
 	case g.Watches():
 		if !slices.Contains(f.config.Watchers, g.Peer) && !f.gameAdmits(g, false) {
 			f.refuse(g, "it is not among the watchers")
 		}
 	case sponsor == nil:
-		f.peers.Close(g.Remote, wire.Goodbye{Reason: wire.Left, Text: "it has no say in who plays"})
+		f.sendElsewhere(g, "it has no say in who plays")
 	case f.turnAwayIfDropped(g):
 	case !g.MayJoin:
 		f.refuse(g, "the match has started; set Config.Join to enter it")

@@ -5,6 +5,7 @@ import (
 
 	"github.com/framelock-go/framelock/internal/network/link"
 	"github.com/framelock-go/framelock/internal/network/wire"
+	"github.com/framelock-go/framelock/match"
 )
 
 // welcome tells a guest where its rows begin, and starts the state on its way if it needs one. It
@@ -40,9 +41,9 @@ func (f *Feed) resume(g *guest) *wire.Welcome {
 	switch l := f.ledger; {
 	case g.next > l.Confirmed():
 	case g.next < l.Oldest():
-		f.peers.Close(g.Remote, wire.Goodbye{Reason: wire.Left, Text: "its rows do not reach that far back"})
+		f.sendElsewhere(g, "its rows do not reach that far back")
 	case l.Entry(g.next).Inputs != g.request.Inputs:
-		f.refuse(g, "its last source went on with another match")
+		f.peers.Close(g.Remote, wire.Goodbye{Reason: wire.Refused, Text: "its last source went on with another match", Why: match.ReasonTimeout})
 	default:
 		return &wire.Welcome{Resumes: true}
 	}

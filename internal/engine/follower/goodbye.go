@@ -67,7 +67,7 @@ func (s *subscription) strikeSource() {
 }
 
 func refusal(r *peers.Remote, goodbye wire.Goodbye) error {
-	return &match.PeerError{Peer: r.Peer, Err: fmt.Errorf("%w: peer %d says: %s", match.ErrRefused, r.Peer, goodbye.Text)}
+	return &match.PeerError{Peer: r.Peer, Reason: goodbye.Why, Err: fmt.Errorf("%w: peer %d says: %s", match.ErrRefused, r.Peer, goodbye.Text)}
 }
 
 // sourceError returns the error to end with, should no other source be found.

@@ -183,7 +183,7 @@ func (s *subscription) renew() {
 	}
 	for _, r := range s.Peers.All() {
 		if !r.Follows() || !r.Watches() { // a player on its way in knows this peer by its nonce
-			r.Close(wire.Goodbye{Reason: wire.Left})
+			r.Close(wire.Goodbye{Reason: wire.Left, Why: match.ReasonTimeout})
 			r.Abandon()
 		}
 	}

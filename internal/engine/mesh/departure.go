@@ -86,7 +86,7 @@ func (g *group) agreeOnDepartures() {
 // follow takes a survivor's word that it has given a member up.
 func (g *group) follow(leaver *member, reason match.Reason) {
 	if !leaver.gone() {
-		leaver.unheard = true
+		leaver.unheard = leaver.state == playing
 		g.giveUp(leaver, reason, secondHand)
 	}
 	if leaver.state == givenUp {

@@ -39,7 +39,7 @@ type member struct {
 	droppedUs  error         // set once it has said that it goes on without this peer
 
 	// For a departure.
-	unheard     bool            // as a leaver: it went without a word, and so may be playing on elsewhere
+	unheard     bool            // as a leaver: it was playing and went without a word, so it may play on elsewhere
 	leavers     []wire.HeldLane // as a survivor: whom it has given up
 	leaversSent int             // as a survivor: how many this peer had given up when it last told it
 	forwarded   map[int]int64   // as a leaver: by survivor, how much of its lane this peer has sent there

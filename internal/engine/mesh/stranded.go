@@ -11,7 +11,7 @@ import (
 
 // lost reports whether a leaver may be playing on without this peer.
 func (m *member) lost() bool {
-	return m.state == givenUp && m.unheard && m.ClosedFor == match.ReasonTimeout && (!m.Late() || m.Begun())
+	return m.state == givenUp && m.unheard && m.ClosedFor == match.ReasonTimeout
 }
 
 // outnumbered reports whether it is the leavers' side that goes on.

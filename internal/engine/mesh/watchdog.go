@@ -47,7 +47,7 @@ func (w *watchdog) update() {
 		timeout := w.timeout(m)
 		deadline := m.countdown.Update(g.Parts, m.Peer, m.remote, timeout)
 		if now >= deadline && now >= deadline+w.tieBreak(m) {
-			m.unheard = true
+			m.unheard = m.state == playing
 			g.giveUp(m, match.ReasonTimeout, fmt.Sprintf("peer %d waited %v for it", g.Config.Self, timeout))
 		} else if m.countdown.Quiet() {
 			w.current = append(w.current, m.ID)

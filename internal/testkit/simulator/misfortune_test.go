@@ -246,7 +246,7 @@ func (s *scenario) drop(p *rig.Peer) string {
 	if len(droppers) == 0 || !s.plays(p) || !s.expendable(p) || s.plant != nil || pick(s, droppers...).Session.Drop(p.ID) != nil {
 		return ""
 	}
-	s.machines[p].doomed = true
+	s.machines[p].doomed, s.machines[p].replaced = true, true // it cannot come back
 	s.Await(10*timeout, "a dropped peer to hear of it", func() bool { return !p.Running() || p.Finished != nil })
 	s.Must(errors.Is(p.Err, match.ErrDropped) || s.stopped, "dropped peer %d got %v", p.ID, p.Err)
 	return "drop"
