@@ -1,0 +1,9 @@
+package main
+
+import (
+	"testing"
+
+	"github.com/framelock-go/framelock/rollback"
+)
+
+func TestSync(t *testing.T) { rollback.SyncTest(t, game) }
