@@ -3,6 +3,7 @@ package shape
 import (
 	"bytes"
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -67,9 +68,12 @@ func (v Value) typeText() string {
 	return "of type " + ShortName(v.doc.Names[v.Dynamic()])
 }
 
+// majorVersion ends an import path such as math/rand/v2, and is no part of the package's name.
+var majorVersion = regexp.MustCompile(`/v[0-9]+\.`)
+
 // ShortName returns one of Names as Go code spells it, and safe to print: "*game.Sword".
 func ShortName(name string) string {
-	name = name[:min(len(name), 256)]
+	name = majorVersion.ReplaceAllString(name[:min(len(name), 256)], ".")
 	end := strings.IndexByte(name+"[", '[')
 	stars := len(name) - len(strings.TrimLeft(name, "*"))
 	if slash := strings.LastIndexByte(name[:end], '/'); slash >= 0 {
