@@ -4,6 +4,8 @@
 //
 // The automatic delay covers the network and those of its spikes that recur. It moves slowly, since
 // players mind a delay that varies more than a long one.
+//
+// Test that the game is deterministic with rollback.SyncTest, which serves both modes.
 package lockstep
 
 import (

@@ -1,6 +1,7 @@
 package project
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -14,7 +15,9 @@ import (
 var (
 	goBlock  = regexp.MustCompile("(?s)([^\n]*)\n+ *```go\n(.*?)```")
 	source   = regexp.MustCompile(`<!-- from (\S+) -->`)
-	fileLink = regexp.MustCompile(`\]\(([^):#]+)(#[^)]*)?\)`)
+	fileLink = regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`)
+	heading  = regexp.MustCompile(`(?m)^#+ (.*)$`)
+	unlinked = regexp.MustCompile(`[^a-z0-9 _-]`)
 )
 
 func read(t *testing.T, path string) string {
@@ -27,7 +30,7 @@ func pages(t *testing.T) []string {
 	top, _ := filepath.Glob(root + "/*.md") // fails only for a bad pattern
 	docs, _ := filepath.Glob(root + "/docs/*.md")
 	require.NotEmpty(t, docs)
-	return append(top, docs...)
+	return append(append(top, docs...), root+"/examples/README.md")
 }
 
 func squeezed(text string) string { return strings.Join(strings.Fields(text), " ") }
@@ -48,12 +51,22 @@ func TestTheDocsQuoteCodeThatCompiles(t *testing.T) {
 	}
 }
 
-func TestTheDocsLinkToFilesThatExist(t *testing.T) {
+// anchors returns the names by which a page's headings are linked.
+func anchors(page string) (names []string) {
+	for _, found := range heading.FindAllStringSubmatch(page, -1) {
+		names = append(names, strings.ReplaceAll(unlinked.ReplaceAllString(strings.ToLower(found[1]), ""), " ", "-"))
+	}
+	return names
+}
+
+func TestTheDocsLinkToFilesAndHeadingsThatExist(t *testing.T) {
 	for _, page := range pages(t) {
 		prose := regexp.MustCompile("(?s)```.*?```|`[^`\n]*`").ReplaceAllString(read(t, page), "")
 		for _, link := range fileLink.FindAllStringSubmatch(prose, -1) {
-			_, err := os.Stat(filepath.Join(filepath.Dir(page), link[1]))
-			assert.NoError(t, err, page)
+			target := filepath.Join(filepath.Dir(page), cmp.Or(link[1], filepath.Base(page)))
+			if _, err := os.Stat(target); assert.NoError(t, err, page) && link[2] != "" {
+				assert.Contains(t, anchors(read(t, target)), link[2], "%s links to %s", page, target)
+			}
 		}
 	}
 }
