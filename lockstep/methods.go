@@ -95,6 +95,12 @@ func (s Session[S, I]) OpenSeat(player int) error {
 	return s.session.OpenSeat(player)
 }
 
+// HandOver makes this authority a client of the first of Config.Successors that is playing. Its own
+// players stay in the match. An authority that is leaving need only Close.
+func (s Session[S, I]) HandOver() error {
+	return s.session.HandOver()
+}
+
 // WhyLeft explains a player's newest Left event. It is zero if there has been none.
 func (s Session[S, I]) WhyLeft(player int) match.Departure {
 	return s.session.WhyLeft(player)

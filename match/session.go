@@ -70,6 +70,10 @@ type Session[S, I any] interface {
 	// mesh, or for the authority, after Started.
 	OpenSeat(player int) error
 
+	// HandOver makes this authority a client of the first of Config.Successors that is playing. Its own
+	// players stay in the match. An authority that is leaving need only Close.
+	HandOver() error
+
 	// WhyLeft explains a player's newest Left event. It is zero if there has been none.
 	WhyLeft(player int) Departure
 

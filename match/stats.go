@@ -9,6 +9,8 @@ type Stats struct {
 	Delay    int   // frames of input delay, now
 	Window   int   // frames that prediction may run ahead, now; 0 in lockstep
 
+	Authority Authority // who decides the frames, now
+
 	Rollbacks       int64
 	RolledBack      int64 // frames taken back by all rollbacks together
 	DeepestRollback int

@@ -94,7 +94,7 @@ func NewClient[S, I, V any](game Game[S, I, V], config ClientConfig) (*Client[I,
 	}
 	c.port = port{Transport: config.Transport, take: c.takePart}
 	c.table = link.NewTable(&c.port, c.nonce, true)
-	c.table.MayOpen = func(match.Peer, bool, bool) bool { return c.link == nil }
+	c.table.MayOpen = func(ledger.Identity, bool, bool) bool { return c.link == nil }
 	c.table.Opened = c.opened
 	c.table.OtherVersion = func(_ match.Peer, version int) {
 		c.fail(fmt.Errorf("%w: the host speaks version %d of the protocol, and this client %d", match.ErrMismatch, version, wire.Version))

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/framelock-go/framelock/internal/ledger"
 	"github.com/framelock-go/framelock/internal/network/link"
 	"github.com/framelock-go/framelock/internal/network/wire"
 	"github.com/framelock-go/framelock/match"
@@ -104,7 +105,7 @@ func (d *door) forget(now time.Duration) {
 // maxStrangers bounds the links of peers that have not been admitted. Others call again.
 const maxStrangers = 64
 
-func (h *Host[S, I, V]) mayOpen(match.Peer, bool, bool) bool {
+func (h *Host[S, I, V]) mayOpen(ledger.Identity, bool, bool) bool {
 	strangers := 0
 	for _, g := range h.guests {
 		if g.state == stranger {

@@ -127,10 +127,11 @@ func TestConfirmedRunsOnlySoFarAheadOfAgreed(t *testing.T) {
 func FuzzMessages(f *testing.F) {
 	const onSide, thenRun, onBulk = 32, 64, 128 // beside a message's kind, in its first byte
 	liars := []int{0, 0, 1, 3}
-	for kind := range byte(24) {
+	for kind := range byte(28) {
 		for shape := range byte(6) {
 			f.Add(shape, []byte{kind, 3, 1, 40, 1, kind + 1, 0, onBulk | kind, 2, 1, 1})
 		}
+		f.Add(byte(0x54), []byte{kind, 3, 2, 1, 1, thenRun | kind, 1, 1})
 	}
 	for shape := range byte(8) {
 		liar := match.Peer(liars[shape/2])
@@ -156,6 +157,9 @@ func FuzzMessages(f *testing.F) {
 		}
 		if shape/2%4 != 0 {
 			m.Config.Authority = match.AuthorityAt(0)
+		}
+		if shape/2%4 != 0 && shape&16 != 0 {
+			m.Config.Successors = []match.Peer{2, 1}
 		}
 		forgetful := func(p *rig.Peer) { p.Forgetful = true }
 		m.AddAll(forgetful)

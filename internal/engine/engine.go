@@ -45,7 +45,7 @@ func newEngine(parts *role.Parts) *engine {
 		e.setRole(follower.NewWatcher(parts))
 	case config.Mesh() && config.Return != wire.NotReturning:
 		e.setRole(follower.NewJoiner(parts))
-	case config.Mesh() || config.Hosts():
+	case config.Mesh() || config.Hosts() && config.Return == wire.NotReturning:
 		e.setRole(lobby.New(parts))
 	default:
 		e.setRole(follower.NewClient(parts))
@@ -108,13 +108,17 @@ func (e *engine) setRole(next role.Role) {
 	e.role, e.asGroup, e.asSupplier, e.asWaiter = next, next, next, next
 }
 
-// install is the one place where the role changes.
+// install puts the role in place that the last one has named.
 func (e *engine) install(successor role.Successor) {
 	switch next := successor.(type) {
 	case role.FoundMesh:
 		e.setRole(mesh.Found(e.Parts))
 	case role.Host:
 		e.setRole(authority.New(e.Parts))
+	case role.TakeOver:
+		e.setRole(authority.TakeOver(e.Parts, next))
+	case role.Follow:
+		e.setRole(follower.FormerAuthority(e.Parts, next.Term))
 	case role.Join:
 		e.setRole(follower.NewJoiner(e.Parts))
 	case role.EnterMesh:
@@ -181,6 +185,9 @@ func (e *engine) stats() match.Stats {
 	stats.Agreed, stats.TickRate, stats.Delay, stats.Window = e.Ledger.Agreed(), e.Pace.Clock.Rate(), e.Pace.Delay, e.Pace.Window
 	if e.Out.Running() {
 		stats.WaitingFor = e.role.WaitingFor()
+	}
+	if peer, hosted := e.Ledger.Authority(); hosted {
+		stats.Authority = match.AuthorityAt(peer)
 	}
 	stats.Reachable = e.Talk.Reachable()
 	e.Peers.AddStats(&stats, e.Runner.Game.Frame())

@@ -34,7 +34,7 @@ func (e *engine) receive() {
 			e.Peers.HeardGoodbye(r)
 		case r.Fault() != "":
 			e.Peers.Expel(r, r.Fault())
-		case !r.Needed() && e.silentTooLong(r):
+		case !r.Needed() && !r.Standby && e.silentTooLong(r):
 			e.Peers.TimeOut(r, "it went silent")
 		}
 	}
@@ -49,7 +49,8 @@ func (e *engine) silentTooLong(r *peers.Remote) bool {
 	}
 	loading := !e.Feed.CaughtUp(r)
 	if !r.Follows() {
-		loading = !e.Ledger.Started() || r.Terms != nil && !r.Terms.Running
+		joins := len(e.Config.Successors) > 0 && !r.Watches() // and needs this link for as long as it plays
+		loading = joins || !e.Ledger.Started() || r.Terms != nil && !r.Terms.Running
 	}
 	return !loading || silence > e.Config.StartTimeout
 }

@@ -21,7 +21,7 @@ func (e *engine) send() {
 		e.Feed.Sweep()
 		e.Diagnoses.Sweep()
 	}
-	e.Peers.TellWaits()
+	e.Peers.TellWaits(e.Peers.All())
 	e.Talk.Update()
 	// One packet a frame; but while inputs are missing, or before they flow, none waits for a frame.
 	interval := e.Pace.Clock.Period() * 3 / 2
@@ -36,7 +36,11 @@ func (e *engine) send() {
 		if r.Sending != nil && r.Sending.Pump(&r.Bulk) {
 			r.Sending = nil
 		}
-		e.flush(r, interval)
+		if r.Standby && r.Urgent.Backlog() == 0 {
+			e.flush(r, longestInterval)
+		} else {
+			e.flush(r, interval)
+		}
 	}
 	if err := e.Peers.Err(); err != nil {
 		e.Out.Fail(fmt.Errorf("the transport failed: %w", err))

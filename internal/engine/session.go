@@ -203,10 +203,21 @@ func (s *Session[S, I]) SetTickRate(perSecond int) error {
 		return err
 	}
 	e := s.engine
-	if authority, hosted := e.Ledger.Authority(); e.Config.Watcher || hosted && authority != e.Config.Self {
+	if e.Config.Watcher || !e.Ledger.Mesh() && !e.Ledger.Decides {
 		return errors.New("match: SetTickRate is for a player of a mesh or for the authority")
 	}
 	return e.Ledger.Own.Propose(ledger.RateItem(perSecond))
+}
+
+// HandOver gives the authority to a successor.
+func (s *Session[S, I]) HandOver() error {
+	if err := s.usable(); err != nil {
+		return err
+	}
+	if s.timeline.Seating != nil {
+		return errors.New("match: a host of thin clients cannot hand over, since they play through it")
+	}
+	return s.engine.role.HandOver()
 }
 
 // Extend waits longer for a peer.
@@ -220,9 +231,9 @@ func (s *Session[S, I]) Extend(peer match.Peer, wait time.Duration) error {
 	e := s.engine
 	authority, hosted := e.Ledger.Authority()
 	switch {
-	case hosted && peer == authority && peer == e.Config.Self:
+	case e.Ledger.Decides && peer == e.Config.Self:
 	case e.role.MayExtend(peer) || e.Feed.Serves(peer):
-	case hosted && authority != e.Config.Self && !e.Config.Watcher:
+	case hosted && !e.Ledger.Decides && !e.Config.Watcher:
 		return fmt.Errorf("match: a client may Extend the wait for its authority only, and that is peer %d", authority)
 	default:
 		return role.NoSuchPeer(peer)

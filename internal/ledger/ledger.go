@@ -23,6 +23,8 @@ type Ledger struct {
 	First int64
 	// Resumed is set if Setup came from a save, and not from Config.
 	Resumed bool
+	// Decides is set while this peer is the authority.
+	Decides bool
 
 	self      match.Peer
 	authority match.Authority
@@ -37,7 +39,7 @@ type Ledger struct {
 
 // New returns an empty ledger for inputs of a size. predict is nil if a guess repeats the last input.
 func New(self match.Peer, authority match.Authority, inputSize int, predict Predict) *Ledger {
-	return &Ledger{self: self, authority: authority, agreed: -1, Lanes: Lanes{inputSize: inputSize, predict: predict}}
+	return &Ledger{self: self, authority: authority, Decides: authority == match.AuthorityAt(self), agreed: -1, Lanes: Lanes{inputSize: inputSize, predict: predict}}
 }
 
 // Open begins the rows at a frame, and forgets any from before.
@@ -57,8 +59,24 @@ func (l *Ledger) Start(first Entry) {
 // Started reports whether there is a confirmed state.
 func (l *Ledger) Started() bool { return l.entries.Len() > 0 }
 
-// Authority returns the peer that decides the rows, or false in a mesh.
-func (l *Ledger) Authority() (match.Peer, bool) { return l.authority.Peer() }
+// Authority returns the peer that decides the rows, for all that they tell, or false in a mesh.
+func (l *Ledger) Authority() (match.Peer, bool) {
+	if l.Decides {
+		return l.self, true
+	}
+	if term := l.Term(); term.Number > 0 && !l.Mesh() {
+		return term.Authority.Peer, true
+	}
+	return l.authority.Peer()
+}
+
+// Term returns the term of the newest final row.
+func (l *Ledger) Term() Term {
+	if l.Roster == nil {
+		return Term{}
+	}
+	return l.Roster.Term(Never)
+}
 
 // Mesh reports whether the rows are made without an authority.
 func (l *Ledger) Mesh() bool { return l.authority == match.Authority{} }
@@ -81,7 +99,7 @@ func (l *Ledger) Agreed() int64 { return l.agreed }
 // Confirmable returns the newest state that may be confirmed now. An authority agrees with nobody,
 // so only the others are held back by hashes that have not matched yet.
 func (l *Ledger) Confirmable() int64 {
-	if l.authority == match.AuthorityAt(l.self) {
+	if l.Decides {
 		return l.Final()
 	}
 	return min(l.Final(), l.agreed+MaxUnagreed)
@@ -106,13 +124,26 @@ func (l *Ledger) Row(frame int64) *Row {
 // Entry returns what is known of a confirmed state that is still held.
 func (l *Ledger) Entry(frame int64) *Entry { return l.entries.At(int(frame - l.rows.Start())) }
 
-// FinalInputs returns the Mark.Inputs that the state after all final rows will have.
-func (l *Ledger) FinalInputs() uint64 {
-	inputs := l.Entry(l.Confirmed()).Inputs
-	for frame := l.Confirmed(); frame < l.Final(); frame++ {
+// InputsAt returns the Mark.Inputs of a state from Oldest to Final, which need not be confirmed yet.
+func (l *Ledger) InputsAt(state int64) uint64 {
+	from := min(state, l.Confirmed())
+	inputs := l.Entry(from).Inputs
+	for frame := from; frame < state; frame++ {
 		inputs = foldRow(inputs, l.rows.At(frame))
 	}
 	return inputs
+}
+
+// RestartOwnLane readies this peer's lane for a new authority, and returns the first frame to give it.
+// The commands that no final row holds go back into the outbox.
+func (l *Ledger) RestartOwnLane() (from int64) {
+	rows := l.Own.Lane.Rows
+	for frame := rows.Start(); frame < rows.End(); frame++ {
+		rows.At(frame).ClearItems()
+	}
+	l.Own.Outbox.taken = 0
+	l.Lanes.Changed()
+	return max(rows.Start(), min(l.Final(), rows.End()))
 }
 
 // Draft returns a row with no items, for the caller to fill and Commit. Its cells hold old bytes.

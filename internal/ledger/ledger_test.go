@@ -93,7 +93,7 @@ func TestADifferenceOfOneFrameChangesEveryLaterMark(t *testing.T) {
 		extend(lanes[0], 1, 1, 1)
 		extend(lanes[1], 1, 1, 1)
 		commitAll(l)
-		inputs := l.FinalInputs()
+		inputs := l.InputsAt(l.Final())
 		for _, hash := range []snapshot.Hash{{1}, {odd}, {3}} {
 			l.Confirm(&hash, false)
 		}

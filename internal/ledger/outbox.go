@@ -37,48 +37,50 @@ func (b *Budget) Spend(item Item) {
 	}
 }
 
-// Outbox is one peer's items that wait for a frame, in order.
+// Outbox is one peer's items on their way to a frame, in order. An item stays until it is settled, which
+// under an authority is a round trip after it was taken. So the authority's outbox for a client is never
+// fuller than the client's own, and the client can send it again to the next authority.
 type Outbox struct {
 	Budget
-	items ring.Queue[Item]
+	// Held is set while it is not yet known which of the items a former authority has settled.
+	Held bool
 
-	// An item counts against the bounds until it is settled, which under an authority is a round
-	// trip after it was taken. So the authority's outbox for a client is never fuller than the
-	// client's own.
-	unsettled ring.Queue[int]
-	bytes     int
+	items ring.Queue[Item]
+	taken int
+	bytes int
 }
 
 // Add queues an item, and reports whether there was room.
 func (o *Outbox) Add(item Item) bool {
-	if o.unsettled.Len() >= MaxQueued || o.bytes+len(item.Body) > MaxQueuedBytes {
+	if o.items.Len() >= MaxQueued || o.bytes+len(item.Body) > MaxQueuedBytes {
 		return false
 	}
 	*o.items.Push() = item
-	*o.unsettled.Push() = len(item.Body)
 	o.bytes += len(item.Body)
 	return true
 }
 
-// Next returns the oldest waiting item, if the budget has room for it in this frame.
+// Next returns the oldest item that is not taken, if the budget has room for it in this frame.
 func (o *Outbox) Next() (Item, bool) {
-	if o.items.Len() == 0 || !o.Open() {
+	if o.taken == o.items.Len() || o.Held || !o.Open() {
 		return Item{}, false
 	}
-	return *o.items.At(0), true
+	return *o.items.At(o.taken), true
 }
 
-// Take removes the item that Next returned, and charges it to the budget.
+// Take takes the item that Next returned, and charges it to the budget.
 func (o *Outbox) Take() {
-	o.Spend(*o.items.At(0))
+	o.Spend(*o.items.At(o.taken))
+	o.taken++
+}
+
+// Settle forgets the oldest item.
+func (o *Outbox) Settle() {
+	if o.items.Len() == 0 {
+		return
+	}
+	o.bytes -= len(o.items.At(0).Body)
 	*o.items.At(0) = Item{}
 	o.items.Pop(1)
-}
-
-// Settle frees the room of the oldest item taken.
-func (o *Outbox) Settle() {
-	if o.unsettled.Len() > o.items.Len() {
-		o.bytes -= *o.unsettled.At(0)
-		o.unsettled.Pop(1)
-	}
+	o.taken = max(0, o.taken-1)
 }

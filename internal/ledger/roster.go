@@ -22,7 +22,7 @@ const (
 	maxID = 1 << 30
 )
 
-// Roster knows who holds which seat on which frame, and how fast the match runs. All of it follows
+// Roster knows who holds which seat on which frame, who decides, and how fast the match runs. All of it follows
 // from the final rows alone, so every peer that holds the same rows holds the same roster.
 type Roster struct {
 	members []*Member // by ID
@@ -30,6 +30,7 @@ type Roster struct {
 	nextID  int
 	rates   []rate // by frame; the first is in force from before any frame of interest
 	bans    []ban
+	terms   []Term // by frame
 }
 
 type rate struct {
@@ -153,6 +154,8 @@ func (ro *Roster) Apply(frame int64, items []Item) {
 			if id := ReadMemberID(&r); r.Done() {
 				ro.open(id, item.Player, frame)
 			}
+		case Ruling:
+			ro.beginTerm(frame, item)
 		case Rate:
 			if perSecond := ReadRate(item); perSecond > 0 {
 				if last := len(ro.rates) - 1; ro.rates[last].after == frame {
@@ -178,6 +181,9 @@ func (ro *Roster) Release(frame int64) {
 	for len(ro.rates) > 1 && ro.rates[1].after < frame {
 		ro.rates = slices.Delete(ro.rates, 0, 1)
 	}
+	for len(ro.terms) > 1 && ro.terms[1].from < frame {
+		ro.terms = slices.Delete(ro.terms, 0, 1)
+	}
 	past := Roster{members: ro.asOf(frame)}
 	ro.members = slices.DeleteFunc(ro.members, func(m *Member) bool {
 		return m.LeftAt < frame && !slices.ContainsFunc(m.Seats, func(seat int) bool {
@@ -198,6 +204,7 @@ func (ro *Roster) Append(dst []byte, frame int64, now time.Duration) []byte {
 	if len(members) < len(ro.members) {
 		nextID = ro.members[len(members)].ID
 	}
+	dst = ro.Term(frame).append(dst)
 	dst = field.AppendCount(field.AppendCount(field.AppendCount(dst, ro.TickRate(frame)), nextID), len(members))
 	for _, m := range members {
 		told := *m
@@ -221,7 +228,11 @@ func (ro *Roster) Append(dst []byte, frame int64, now time.Duration) []byte {
 
 // ReadRoster reads what Append wrote. Its times count from the present as 0.
 func ReadRoster(r *field.Reader, players int) *Roster {
+	term := readTerm(r)
 	ro := &Roster{players: players, rates: []rate{{-1, r.Int(match.MaxTickRate)}}, nextID: ReadMemberID(r)}
+	if term.Number > 0 {
+		ro.terms = []Term{term}
+	}
 	if ro.rates[0].perSecond == 0 {
 		r.Fail()
 	}

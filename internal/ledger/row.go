@@ -17,6 +17,7 @@ const (
 	Away                // Player is absent from this frame on, although its member stays; a step ignores it
 	Ban                 // Body is a varint: a peer that gets no seat from here on; a step ignores it
 	Open                // Body is a member, whose seat Player is open once it has left; a step ignores it
+	Ruling              // the authority refuses Player's next command or, with a Body, begins a term; a step ignores it
 	Command Kind = 8
 )
 
@@ -29,6 +30,12 @@ type Item struct {
 
 // Proposal reports whether a member of a mesh may put an item of this kind into its lane, besides commands.
 func (k Kind) Proposal() bool { return k == Rate || k == Admit || k == Ban || k == Open }
+
+// RefusalItem says, in a row, that a player's next command will not be stepped.
+func RefusalItem(player int) Item { return Item{Kind: Ruling, Player: player} }
+
+// Settles reports whether the item is its player's next command, or the refusal of it.
+func (i Item) Settles() bool { return i.Kind >= Command || i.Kind == Ruling && len(i.Body) == 0 }
 
 // Row is one frame of some players: of all in the log, of one peer's in a lane.
 type Row struct {

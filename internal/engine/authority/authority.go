@@ -3,7 +3,9 @@
 // member is its client:
 //
 //	loading ── its Loaded ──▶ playing ── its link closes ──▶ gone
+//	expected ── it asks for rows ──▶ loading or playing
 //
+// The clients of a successor that has taken over begin as expected (succession.go).
 // The clock starts once no founder is loading. A client that is gone leaves with the next row. The
 // authority's own players are a client too, which is local throughout.
 package authority
@@ -22,36 +24,13 @@ import (
 	"github.com/framelock-go/framelock/match"
 )
 
-type clientState int
-
-const (
-	loading clientState = iota
-	playing
-	gone
-	local
-)
-
-// client is one member, as its authority sees it.
-type client struct {
-	*ledger.Lane
-	state     clientState
-	remote    *peers.Remote // nil if it is local, or was gone when it was admitted
-	countdown role.Countdown
-
-	taken    int64 // its frames before this one have been used, or were late
-	commands ledger.Outbox
-	accepted []byte     // its cells as last stepped
-	late     ledger.Row // its inputs that have come too late for their frames, merged; no cells if none has
-}
-
-func (c *client) linked() bool { return c.state == loading || c.state == playing }
-
 // Authority implements role.Role.
 type Authority struct {
 	*role.Parts
 	role.Defaults
-	clients []*client // by ID
-	nextID  int       // members from this ID on have not been met
+	succession
+	clients
+	nextID  int // members from this ID on have not been met
 	awaited bool
 
 	sending   *client // whose large command is on its way to all
@@ -59,28 +38,25 @@ type Authority struct {
 }
 
 // New returns the role of a host whose lobby has started the match.
-func New(parts *role.Parts) *Authority { return &Authority{Parts: parts} }
+func New(parts *role.Parts) *Authority {
+	return &Authority{Parts: parts, succession: succession{bid: wire.Bid{Stage: wire.Deciding}}}
+}
 
 // Begin implements role.Role.
 func (a *Authority) Begin() {
-	a.Pace.Paused = true
+	a.Pace.Paused, a.Ledger.Decides = true, true
 	a.meet()
 	a.Runner.PickDelay()
 }
 
 // meet makes clients of the roster's new members.
 func (a *Authority) meet() {
-	schema := a.Runner.Schema
 	for _, m := range a.Ledger.Roster.Members() {
 		if m.ID < a.nextID {
 			continue
 		}
-		c := &client{Lane: a.Ledger.Lanes.New(m, 0), remote: a.Peers.FindOpen(m.Identity), taken: m.From}
-		c.countdown.OwedSince(a.Pace.Now)
-		c.accepted = make([]byte, schema.Width(len(m.Seats)))
-		for i := range m.Seats {
-			c.accepted[schema.Width(i)] = 1
-		}
+		c := a.newClient(m)
+		c.remote, a.nextID = a.Peers.FindOpen(m.Identity), m.ID+1
 		switch {
 		case m.Peer == a.Config.Self:
 			c.state, a.Ledger.Own.Lane = local, c.Lane
@@ -89,40 +65,42 @@ func (a *Authority) meet() {
 		default:
 			c.remote.Rely(peers.Founder)
 		}
-		a.clients, a.nextID = append(a.clients, c), m.ID+1
 	}
 }
 
-func (a *Authority) linkedBy(r *peers.Remote) *client {
-	for _, c := range a.clients {
-		if c.remote == r {
-			return c
-		}
+func (a *Authority) newClient(m *ledger.Member) *client {
+	schema := a.Runner.Schema
+	c := &client{Lane: a.Ledger.Lanes.New(m, 0), taken: m.From, accepted: make([]byte, schema.Width(len(m.Seats)))}
+	c.countdown.OwedSince(a.Pace.Now)
+	for i := range m.Seats {
+		c.accepted[schema.Width(i)] = 1
 	}
-	return nil
-}
-
-func (a *Authority) clientAt(peer match.Peer) *client {
-	for _, c := range a.clients {
-		if c.Peer == peer && c.linked() {
-			return c
-		}
-	}
-	return nil
+	a.clients = append(a.clients, c)
+	return c
 }
 
 // Receive implements role.Role.
 func (a *Authority) Receive(r *peers.Remote, message wire.Message) link.Outcome {
-	frame, isFrame := message.(*wire.Frame)
-	from := a.linkedBy(r)
-	if from == nil || !isFrame {
-		return link.Malformed
+	switch m := message.(type) {
+	case *wire.Bid:
+		return a.takeBid(r, m)
+	case *wire.LaneRestart:
+		return a.takeLaneRestart(r, m)
+	case *wire.Vote, *wire.LogReport, *wire.LogRequest, *wire.Forward:
+		return link.Taken // they were on their way when this peer took over
+	case *wire.Frame:
+		if from := a.linkedBy(r); from != nil {
+			return role.TakeFrame(a.Parts, r, from.Lane, m)
+		}
 	}
-	return role.TakeFrame(a.Parts, r, from.Lane, frame)
+	return link.Malformed
 }
 
 // Closed implements role.Role.
-func (a *Authority) Closed(r *peers.Remote, goodbye wire.Goodbye, _ bool) {
+func (a *Authority) Closed(r *peers.Remote, goodbye wire.Goodbye, theirs bool) {
+	if theirs && a.isReplaced(r, goodbye) {
+		a.Out.Fail(role.DroppedBy(r, goodbye))
+	}
 	c := a.linkedBy(r)
 	if c == nil {
 		return
@@ -135,30 +113,59 @@ func (a *Authority) Closed(r *peers.Remote, goodbye wire.Goodbye, _ bool) {
 
 // Update implements role.Role.
 func (a *Authority) Update() role.Successor {
-	p := a.Pace
-	anyLoading, lead := false, 0
+	if a.handingOver && !a.Ledger.Finished() {
+		return a.handOver()
+	}
+	if len(a.Config.Successors) > 0 {
+		a.updateSuccession()
+	}
 	a.awaited = false
 	for _, c := range a.clients {
-		if !c.linked() {
+		if !c.present() {
 			continue
 		}
 		if c.state == loading && a.Feed.CaughtUp(c.remote) {
 			c.state = playing
 		}
-		a.awaited, anyLoading = true, anyLoading || c.state == loading
-		if theirs, ok := c.remote.TakePosition(p.Due); ok {
-			c.remote.Lead.Sample(float64(p.Due-theirs) - p.Clock.Frames(c.remote.RoundTrip/2))
+		if c.linked() {
+			a.measureLead(c.remote)
 		}
-		if p.Paused {
-			lead = max(lead, a.Peers.Network(c.remote).FramesToHide()+3)
-		}
+		a.awaited = true
 		a.dropIfOverdue(c)
 	}
-	if p.Paused && !anyLoading {
-		// The clock starts short of the first frame, so that everyone's first input is in time.
-		p.Paused, p.Due = false, a.Ledger.First-int64(min(lead, match.MaxDelay))
+	if a.Pace.Paused && !slices.ContainsFunc(a.clients, a.holdsUpTheStart) {
+		a.startClock()
 	}
 	return nil
+}
+
+func (a *Authority) measureLead(r *peers.Remote) {
+	p := a.Pace
+	if theirs, ok := r.TakePosition(p.Due); ok {
+		r.Lead.Sample(float64(p.Due-theirs) - p.Clock.Frames(r.RoundTrip/2))
+	}
+}
+
+// startClock starts the clock short of the first frame for which an input is missing, so that everyone's
+// is in time. After a takeover, the clients have sent some frames again.
+func (a *Authority) startClock() {
+	p, final := a.Pace, a.Ledger.Final()
+	lead, missing := 0, int64(ledger.Never)
+	for _, c := range a.clients {
+		if c.state == playing {
+			lead = max(lead, a.Peers.Network(c.remote).FramesToHide()+3)
+		}
+		if c.state == playing || c.state == local {
+			missing = min(missing, max(final, c.Rows.End()))
+		}
+	}
+	if missing == ledger.Never {
+		missing = final
+	}
+	start := missing - int64(min(lead, match.MaxDelay))
+	a.Runner.DropPredictions()
+	p.Paused, p.Due = false, min(start, final)
+	p.Clock.Shift(float64(start-p.Due) - p.Clock.Owed())
 }
 
 func (a *Authority) dropIfOverdue(c *client) {
@@ -166,27 +173,41 @@ func (a *Authority) dropIfOverdue(c *client) {
 	if c.state == loading {
 		timeout = a.Config.StartTimeout
 	}
-	if a.Ledger.Finished() {
+	if a.Ledger.Finished() && c.linked() {
 		timeout += time.Duration(c.remote.Status.Delay) * a.Pace.Clock.Period() // it steps that far behind
 	}
 	downloading := c.state == loading && max(c.remote.Bulk.AckedAt(), c.remote.DownloadedAt) == now
-	if !a.awaits(c) || downloading || a.Diagnoses.Involves(c.remote) {
+	if c.state != expected && (!a.awaits(c) || downloading || a.Diagnoses.Involves(c.remote)) {
 		c.countdown.OwedSince(now)
 	}
-	if now >= c.countdown.Update(a.Parts, c.Peer, c.remote, timeout) {
-		a.Peers.TimeOut(c.remote, fmt.Sprintf("the authority waited %v for it", timeout))
+	switch {
+	case now < c.countdown.Update(a.Parts, c.Peer, c.remote, timeout):
+	case c.linked() && a.mayBeReplaced():
+		a.keepListening(c)
+	default:
+		a.timeOut(c, fmt.Sprintf("the authority waited %v for it", timeout))
 	}
+}
+
+func (a *Authority) timeOut(c *client, why string) {
+	if c.linked() {
+		a.Peers.TimeOut(c.remote, why)
+	} else {
+		c.state, c.ClosedFor = gone, match.ReasonTimeout
+	}
+}
+
+// holdsUpTheStart reports whether this authority's first row should wait for a client.
+func (a *Authority) holdsUpTheStart(c *client) bool {
+	return c.state == loading || c.state == expected && c.heard(a.Pace.Now) && a.Pace.Now-a.beganAt < a.Config.VoteAfter()
 }
 
 // awaits reports whether the start or the finish waits for a client.
 func (a *Authority) awaits(c *client) bool {
-	if !c.linked() {
-		return false
-	}
-	if a.Pace.Paused && c.state == loading {
+	if a.Pace.Paused && a.holdsUpTheStart(c) {
 		return true
 	}
-	return a.Ledger.Finished() && c.remote.Hashes.Matched < a.Ledger.Confirmed()
+	return a.Ledger.Finished() && c.present() && (c.state == expected || c.remote.Hashes.Matched < a.Ledger.Confirmed())
 }
 
 // FrameDue implements role.Role. A frame is closed only on the state that it will be stepped into,
@@ -208,6 +229,7 @@ func (a *Authority) AfterSteps() role.Ending {
 	case slices.ContainsFunc(a.clients, a.awaits):
 		return role.AwaitingChecks
 	}
+	a.Feed.Limit = ledger.Never
 	return role.Told
 }
 
@@ -233,7 +255,7 @@ func (a *Authority) Sponsor() feed.Sponsor { return a }
 // Unseat implements feed.Sponsor.
 func (a *Authority) Unseat(peer match.Peer, why string) {
 	if c := a.clientAt(peer); c != nil {
-		a.Peers.TimeOut(c.remote, why)
+		a.timeOut(c, why)
 	}
 }
 
@@ -243,7 +265,12 @@ func (a *Authority) Drop(peer match.Peer, why string) error {
 	if c == nil {
 		return role.NoSuchPeer(peer)
 	}
-	a.Peers.Kick(c.remote, why)
+	if c.linked() {
+		a.Peers.Kick(c.remote, why)
+	} else {
+		c.state, c.ClosedFor = gone, match.ReasonDropped
+		a.Peers.KickAbsent(peer, why)
+	}
 	return nil
 }
 

@@ -18,6 +18,9 @@ const sendAheadLimit = 2 * time.Second
 func (a *Authority) closeFrame() {
 	frame, row := a.Ledger.Final(), a.Ledger.Draft()
 	clear(row.Cells)
+	if a.bid.Term > a.Ledger.Term().Number {
+		row.Items = append(row.Items, ledger.TakeoverItem(ledger.Term{Number: a.bid.Term, Authority: a.Peers.Self()}))
+	}
 	for _, c := range a.clients {
 		if c.state == gone {
 			row.Items = append(row.Items, ledger.LeaveItem(c.Member, c.ClosedFor))
@@ -76,7 +79,7 @@ func (a *Authority) placeInputs(row *ledger.Row, c *client, frame int64, fresh b
 	before := ledger.Row{Cells: c.accepted}
 	for i, player := range c.Seats {
 		cell, accepted := row.Cell(player, size), before.Cell(i, size)
-		if newest >= c.From {
+		if newest >= c.Rows.Start() {
 			copy(cell, c.Rows.At(newest).Cell(i, size))
 		} else {
 			copy(cell, accepted)
@@ -137,9 +140,10 @@ func (a *Authority) placeCommands(row *ledger.Row, c *client, frame int64) {
 		c.commands.Take()
 		c.commands.Settle()
 		a.overrule(c, match.Overruled{Player: item.Player, Frame: frame, Command: true}, verdict)
-		if !verdict.Refused() {
-			row.Items = append(row.Items, checked)
+		if verdict.Refused() {
+			checked = ledger.RefusalItem(item.Player)
 		}
+		row.Items = append(row.Items, checked)
 		if c.state == local {
 			a.Ledger.Own.Outbox.Settle()
 		}

@@ -66,10 +66,13 @@ func (f *Feed) delays() bool {
 func (f *Feed) Shown(r *peers.Remote) int64 {
 	l := f.ledger
 	over := l.Finished() && l.Agreed() == l.Confirmed()
-	if r.Watches() && !over {
-		return f.shownToWatchers()
+	switch {
+	case r.Needed():
+		return l.Agreed()
+	case r.Watches() && !over:
+		return min(f.shownToWatchers(), f.Limit)
 	}
-	return l.Agreed()
+	return min(l.Agreed(), f.Limit)
 }
 
 func (f *Feed) shownToWatchers() int64 {

@@ -63,6 +63,9 @@ func (g *guest) welcomed() bool { return g.state >= loading }
 
 // Feed is one session's guests.
 type Feed struct {
+	// Limit is the newest state that a guest without a seat may know of, or ledger.Never.
+	Limit int64
+
 	config *setup.Config
 	ledger *ledger.Ledger
 	pace   *pace.Pace
@@ -78,7 +81,7 @@ type Feed struct {
 
 // New returns a feed with no guests.
 func New(config *setup.Config, l *ledger.Ledger, p *pace.Pace, set *peers.Set, runner *game.Runner, out *announce.Announcer) *Feed {
-	return &Feed{config: config, ledger: l, pace: p, peers: set, runner: runner, out: out, held: holdBack{shown: -1, newest: moment{frame: -1}}}
+	return &Feed{Limit: ledger.Never, config: config, ledger: l, pace: p, peers: set, runner: runner, out: out, held: holdBack{shown: -1, newest: moment{frame: -1}}}
 }
 
 func (f *Feed) guestAt(r *peers.Remote) *guest {

@@ -20,7 +20,7 @@ func (f *Feed) sendRows(g *guest, over bool) {
 			end = min(end, m.Admitted+1) // from there it makes the rows itself
 		}
 	}
-	for g.next < end && g.Urgent.Backlog() < maxBacklog && g.Bulk.Backlog() < MaxBulkBacklog {
+	for g.next < end && HasRoom(g.Remote) {
 		row := l.Row(g.next)
 		g.Rows.Send(row)
 		g.next++
@@ -32,6 +32,11 @@ func (f *Feed) sendRows(g *guest, over bool) {
 		g.Send(&wire.MatchOver{})
 		g.overAt = g.Urgent.Written()
 	}
+}
+
+// HasRoom reports whether a link may be given another row now.
+func HasRoom(r *peers.Remote) bool {
+	return r.Urgent.Backlog() < maxBacklog && r.Bulk.Backlog() < MaxBulkBacklog
 }
 
 func (f *Feed) sendCheck(g *guest) {

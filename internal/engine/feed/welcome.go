@@ -40,6 +40,10 @@ func (f *Feed) keepWaiting(g *guest) {
 func (f *Feed) resume(g *guest) *wire.Welcome {
 	switch l := f.ledger; {
 	case g.next > l.Confirmed():
+	case g.Needed() && (g.next < l.Oldest() || l.Entry(g.next).Inputs != g.request.Inputs):
+		f.peers.TimeOut(g.Remote, "its rows do not lead to those of the new authority")
+	case g.next < l.Oldest() && l.Term().Number > 0 && l.Decides: // no other source is any use
+		f.peers.Close(g.Remote, wire.Goodbye{Reason: wire.Refused, Why: match.ReasonTimeout, Text: "its rows do not reach that far back"})
 	case g.next < l.Oldest():
 		f.sendElsewhere(g, "its rows do not reach that far back")
 	case l.Entry(g.next).Inputs != g.request.Inputs:

@@ -7,7 +7,6 @@ import (
 	"github.com/framelock-go/framelock/internal/engine/pace"
 	"github.com/framelock-go/framelock/internal/engine/peers"
 	"github.com/framelock-go/framelock/internal/engine/role"
-	"github.com/framelock-go/framelock/internal/ledger"
 	"github.com/framelock-go/framelock/internal/network/link"
 	"github.com/framelock-go/framelock/internal/network/wire"
 	"github.com/framelock-go/framelock/match"
@@ -20,19 +19,48 @@ type Client struct {
 	subscription
 	next  int64 // the frame of its lane that the authority gets next
 	delay int   // that its clock is set for
+
+	election      election
+	elects        bool // the match has successors, and this peer has had an authority
+	finishesAlone bool // it holds the last state, and no authority is left to say that all do
 }
 
 // NewClient returns a client that has not reached its authority yet.
-func NewClient(parts *role.Parts) *Client { return &Client{subscription: subscribe(parts)} }
+func NewClient(parts *role.Parts) *Client {
+	parts.Ledger.Decides = false
+	return &Client{subscription: subscribe(parts), election: election{standbys: standbys{Parts: parts}}}
+}
+
+// FormerAuthority returns the client that the authority of a term becomes. If it has a state it has
+// handed over, and keeps its seats. If not, it has been started again, and asks for them.
+func FormerAuthority(parts *role.Parts, term int) *Client {
+	c, l := NewClient(parts), parts.Ledger
+	if !l.Started() {
+		for _, r := range c.Peers.All() {
+			r.Release() // the lobby took them for founders
+		}
+		return c
+	}
+	c.first, c.counted, c.delay = &wire.Welcome{Frame: l.First}, l.Final(), c.Pace.Delay
+	c.elects, c.election.term, c.election.resigned, c.election.vacant, c.election.ledAt = true, term, true, true, c.Pace.Now
+	l.Lanes.Add(l.Own.Lane)
+	l.Lanes.Partial = true
+	return c
+}
 
 // Receive implements role.Role.
 func (c *Client) Receive(r *peers.Remote, message wire.Message) link.Outcome {
-	if overruled, ok := message.(*wire.Overruled); ok && r == c.source && c.welcomed() {
+	if overruled, ok := message.(*wire.Overruled); ok && r == c.source && c.Ledger.Started() {
 		c.Out.Emit(match.Overruled(*overruled))
-		if overruled.Command && !overruled.Amended {
-			c.Ledger.Own.Outbox.Settle()
-		}
 		return link.Taken
+	}
+	if len(c.Config.Successors) > 0 {
+		if forward, ok := message.(*wire.Forward); ok {
+			return c.takeForward(r, forward)
+		}
+		if outcome := c.election.take(r, message); outcome != link.Later {
+			return outcome
+		}
 	}
 	outcome := c.subscription.Receive(r, message)
 	if outcome != link.Taken {
@@ -72,16 +100,43 @@ func (c *Client) reconcile(frame int64) {
 		}
 	}
 	for _, item := range row.Items {
-		if item.Kind >= ledger.Command && slices.Contains(own.Seats, item.Player) {
+		if item.Settles() && slices.Contains(own.Seats, item.Player) {
 			c.Ledger.Own.Outbox.Settle()
 		}
 	}
 }
 
+// Closed implements role.Role. Another client's word that the match has gone on without this one counts
+// only while the authority is silent, or any player could drop any other.
+func (c *Client) Closed(r *peers.Remote, goodbye wire.Goodbye, theirs bool) {
+	e := &c.election
+	inDoubt := c.Ledger.Own.Lane != nil && !e.heard(e.leader(c.source)) && !c.Diagnoses.Involves(c.source)
+	if inDoubt && r.Standby && theirs && goodbye.Reason == wire.Dropped {
+		c.Out.Fail(role.DroppedBy(r, goodbye))
+	}
+	ended := theirs && goodbye.Reason != wire.Dropped && goodbye.Reason != wire.Kicked && goodbye.Reason != wire.Mismatch
+	if r == c.source || !ended || len(c.Config.Successors) == 0 { // a successor that ends is no reason for a new nonce
+		c.subscription.Closed(r, goodbye, theirs)
+	}
+}
+
 // Update implements role.Role.
 func (c *Client) Update() role.Successor {
-	c.hurryOrFail(c.keepSource(c.preferred(), anySession))
+	if len(c.Config.Successors) == 0 || c.over {
+		c.hurryOrFail(c.keepSource(c.preferred(), anySession))
+		return nil
+	}
+	c.election.keepLinks(c.source)
+	if c.elects = c.elects || c.source != nil; c.elects {
+		return c.elect()
+	}
+	c.hurryOrFail(c.keepSource(c.candidates, c.decides))
 	return nil
+}
+
+// decides reports whether a session has said that it is the authority, or is the first one's lobby.
+func (c *Client) decides(r *peers.Remote) bool {
+	return c.election.at(r).bid.Stage == wire.Deciding || !r.Terms.Running && c.Config.Authority == match.AuthorityAt(r.Peer)
 }
 
 // hurryOrFail is what a player does without a source: it has nothing to watch, so it steps the
@@ -103,6 +158,9 @@ func (c *Client) FrameDue() {
 		c.Pace.Due += int64(max(0, c.delay-c.Pace.Delay))
 	}
 	c.delay = c.Pace.Delay
+	if outbox := &c.Ledger.Own.Outbox; outbox.Held && c.source != nil {
+		outbox.Held = c.Ledger.Term().Authority != c.source.Identity
+	}
 	c.Runner.ReadLocal(func(body []byte) bool { return c.source != nil && c.source.Rows.SendAhead(body) })
 }
 
@@ -110,9 +168,15 @@ func (c *Client) FrameDue() {
 func (c *Client) AfterSteps() role.Ending {
 	c.reportLoaded()
 	ending := c.afterSteps(c.justInTime)
-	if lane := c.Ledger.Own.Lane; lane != nil && c.welcomed() && !c.source.Closed() {
+	if lane := c.Ledger.Own.Lane; lane != nil && c.source != nil && !c.source.Closed() {
 		c.next = c.source.SendLane(lane, c.next)
 		lane.Release(c.Ledger.Final())
+	}
+	switch {
+	case c.finishesAlone:
+		return role.Told
+	case c.elects && !c.over:
+		return role.Playing // another client may need the last rows from this one
 	}
 	return ending
 }

@@ -41,6 +41,9 @@ func (s *subscription) Closed(r *peers.Remote, goodbye wire.Goodbye, theirs bool
 		s.Out.Fail(role.DroppedBy(r, goodbye))
 	case goodbye.Reason == wire.Refused:
 		s.Out.Fail(refusal(r, goodbye))
+	case goodbye.Reason == wire.HandedOver || goodbye.Why == match.ReasonTimeout && len(s.Config.Successors) > 0:
+		s.cause = s.sourceError(match.ReasonTimeout, cmp.Or(why, "it lost the match"))
+		return // it may yet be the authority
 	default:
 		s.cause = s.sourceError(goodbye.Cause(), cmp.Or(why, "it left"))
 	}
@@ -73,7 +76,7 @@ func refusal(r *peers.Remote, goodbye wire.Goodbye) error {
 // sourceError returns the error to end with, should no other source be found.
 func (s *subscription) sourceError(reason match.Reason, why string) error {
 	peer := s.source.Peer
-	if authority, ok := s.Ledger.Authority(); ok && peer == authority {
+	if authority, ok := s.Ledger.Authority(); ok && (peer == authority || !s.Config.Watcher) {
 		return s.Peers.Blame(peer, reason, "%w: peer %d: %s", match.ErrAuthorityLost, peer, why)
 	}
 	kind := match.ErrTimeout

@@ -37,6 +37,9 @@ func (s *subscription) takeWelcome(welcome *wire.Welcome) link.Outcome {
 		}
 	}
 	s.state, s.servedAt, s.cause = catchingUp, s.Pace.Now, nil
+	if len(s.Config.Successors) > 0 {
+		s.candidates = s.Config.SourcesToAsk() // one that has left may come back, and take over
+	}
 	r.Hashes.Restart(l.Final() - 1)
 	r.Hashes.Matched, r.Hashes.Active = l.Agreed(), l.Started()
 	return link.Taken
@@ -92,15 +95,24 @@ func (s *subscription) takeSettings(transfer []byte) (state []byte) {
 }
 
 func (s *subscription) takeRow(frame *wire.Frame) link.Outcome {
-	l := s.Ledger
-	if l.Final()-s.counted >= maxRowsAhead || s.unstepped > maxBytesAhead || s.source.Hashes.Full() {
+	if s.holdsEnough() || s.source.Hashes.Full() {
 		return link.NoRoom
 	}
-	row := l.Draft()
+	row := s.Ledger.Draft()
 	if outcome := s.source.Rows.Read(frame.Row, row); outcome != link.Taken {
 		return outcome
 	}
-	if !s.Runner.Schema.ValidRow(row, l.Setup.Players) || len(l.Roster.Members()) > ledger.MaxMembers {
+	return s.commit(row)
+}
+
+func (s *subscription) holdsEnough() bool {
+	return s.Ledger.Final()-s.counted >= maxRowsAhead || s.unstepped > maxBytesAhead
+}
+
+// commit makes the ledger's draft final, if it is a row of this game.
+func (s *subscription) commit(draft *ledger.Row) link.Outcome {
+	l := s.Ledger
+	if !s.Runner.Schema.ValidRow(draft, l.Setup.Players) || len(l.Roster.Members()) > ledger.MaxMembers {
 		return link.Malformed
 	}
 	s.unstepped += rowSize(l.Commit())

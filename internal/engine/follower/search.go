@@ -102,13 +102,16 @@ func (s *subscription) ask(r *peers.Remote) {
 	}
 	s.state, s.source, s.countdown = asking, r, role.Countdown{}
 	r.Rely(peers.Source)
-	r.Rows.ExtraRoom = len(s.Config.Players) * 2 * match.MaxCommand // a row may hold large commands of all
+	r.Rows.ExtraRoom = s.roomForARow()
 	request := wire.FeedRequest{Proof: s.Config.Key.Prove(s.Peers.Self().Nonce, r.Nonce), Tries: min(s.tries, wire.MaxTries)}
 	if l := s.Ledger; l.Started() {
-		request.Resumes, request.Next, request.Inputs = true, l.Final(), l.FinalInputs()
+		request.Resumes, request.Next, request.Inputs = true, l.Final(), l.InputsAt(l.Final())
 	}
 	r.Send(&request)
 }
+
+// roomForARow returns the bytes of large bodies that one row may have: it may hold commands of all.
+func (s *subscription) roomForARow() int { return len(s.Config.Players) * 2 * match.MaxCommand }
 
 // watchSource times the source's silence, and takes the first state once it is whole.
 func (s *subscription) watchSource() {

@@ -65,7 +65,7 @@ func (s *subscription) welcomed() bool { return s.state >= catchingUp }
 
 // Receive implements role.Role.
 func (s *subscription) Receive(r *peers.Remote, message wire.Message) link.Outcome {
-	if role.ForLobby(message) {
+	if _, isBid := message.(*wire.Bid); isBid || role.ForLobby(message) {
 		return link.Taken
 	}
 	if r != s.source {

@@ -6,6 +6,7 @@ import (
 	"github.com/framelock-go/framelock/internal/engine/peers"
 	"github.com/framelock-go/framelock/internal/engine/role"
 	"github.com/framelock-go/framelock/internal/network/wire"
+	"github.com/framelock-go/framelock/match"
 )
 
 // Watcher is the role of a peer that has no player. It may have several sources to choose from, and
@@ -47,7 +48,8 @@ func (w *Watcher) AfterSteps() role.Ending {
 
 // Closed implements role.Role. Where one source refuses a watcher, another may have it.
 func (w *Watcher) Closed(r *peers.Remote, goodbye wire.Goodbye, theirs bool) {
-	if w.sourceSaid(wire.Refused, r, goodbye, theirs) {
+	needsNewState := goodbye.Why == match.ReasonTimeout && w.Config.Reconnect > 0
+	if w.sourceSaid(wire.Refused, r, goodbye, theirs) && !needsNewState {
 		w.cause = refusal(r, goodbye)
 		w.strikeSource()
 		return

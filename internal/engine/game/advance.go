@@ -20,7 +20,7 @@ func (r *Runner) Advance(supplier Supplier) {
 	if r.pace.PlanIsDue() {
 		r.AdjustDelay()
 	}
-	r.Corrected = r.pace.Policy.Revise(&r.stage, r.ledger.Lanes.TakeChanged())
+	r.Corrected += r.pace.Policy.Revise(&r.stage, r.ledger.Lanes.TakeChanged())
 	if r.Corrected > 0 {
 		r.pace.CountRollback(r.Corrected)
 	}
@@ -93,6 +93,10 @@ func (r *Runner) announce(frame int64, item ledger.Item) {
 	case ledger.Away:
 		host, _ := r.ledger.Authority()
 		r.announceLeft(item.Player, match.Departure{Peer: host, Frame: frame})
+	case ledger.Ruling:
+		if term, ok := ledger.ReadTakeover(item); ok {
+			r.out.Emit(match.AuthorityChanged{Peer: term.Authority.Peer, Frame: frame})
+		}
 	case ledger.Rate:
 		if rate := ledger.ReadRate(item); rate > 0 {
 			r.pace.Clock.SetRate(rate)
@@ -116,7 +120,9 @@ func (r *Runner) announce(frame int64, item ledger.Item) {
 			return // its players never arrived
 		}
 		for _, player := range left.Seats {
-			r.announceLeft(player, match.Departure{Peer: left.Peer, Frame: frame, Reason: left.Reason})
+			if wasAway := frame > max(left.From, r.ledger.Oldest()) && r.ledger.Row(frame-1).Cell(player, r.Schema.InputSize)[0] == 0; !wasAway {
+				r.announceLeft(player, match.Departure{Peer: left.Peer, Frame: frame, Reason: left.Reason})
+			}
 			if left.OpenedAt(player) == frame {
 				r.out.Emit(match.SeatOpened{Player: player, Frame: frame})
 			}

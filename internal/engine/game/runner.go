@@ -122,6 +122,15 @@ func (r *Runner) Repair(frame int64, entry ledger.Entry, state []byte) {
 	}
 }
 
+// DropPredictions takes back the frames that are not confirmed.
+func (r *Runner) DropPredictions() {
+	if frame := r.ledger.Confirmed(); r.Game.Frame() > frame {
+		r.Corrected = int(r.Game.Frame() - frame)
+		r.Game.Rewind(frame)
+		r.pace.Policy.Begin(frame, r.ledger.Width())
+	}
+}
+
 func (r *Runner) load(frame int64, state []byte, last bool) bool {
 	if err := r.Game.Begin(frame, state, last); err != nil {
 		r.out.End(err, wire.Goodbye{Reason: wire.Failed})

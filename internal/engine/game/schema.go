@@ -96,7 +96,7 @@ func (s *Schema) ValidRow(row *ledger.Row, players int) bool {
 		if item.Kind.Proposal() || item.Kind == ledger.Leave {
 			changes++
 		}
-		if item.Player >= players || item.Kind > ledger.Open && !s.ValidCommand(item) {
+		if item.Player >= players || item.Kind >= ledger.Command && !s.ValidCommand(item) {
 			return false
 		}
 	}

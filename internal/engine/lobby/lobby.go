@@ -156,8 +156,8 @@ func (l *Lobby) Update() role.Successor {
 			l.Peers.Call(f.peer)
 		}
 	}
-	if running := l.compareTerms(); running {
-		return role.Join{}
+	if running := l.compareTerms(); running != nil {
+		return l.meetRunningMatch(running)
 	}
 	l.settleOrigin()
 	if l.Ledger.Mesh() {
@@ -181,8 +181,9 @@ func (l *Lobby) Update() role.Successor {
 	return nil
 }
 
-// compareTerms looks for a mismatch, and reports whether it met a running match that this peer may join.
-func (l *Lobby) compareTerms() (running bool) {
+// compareTerms looks for a mismatch, and returns a founder whose match is running without this peer, if
+// it is one that this peer may join or was the authority of.
+func (l *Lobby) compareTerms() (running *peers.Remote) {
 	for _, r := range l.Peers.All() {
 		if r.Closed() {
 			continue
@@ -191,8 +192,8 @@ func (l *Lobby) compareTerms() (running bool) {
 		if f == nil || f.state < known {
 			continue
 		}
-		if r.Terms.Running && l.Config.Join && l.Ledger.Mesh() && f.state != playing {
-			return true
+		if r.Terms.Running && (!l.Ledger.Mesh() || l.Config.Join && f.state != playing) {
+			return r
 		}
 		// Two who come late see different seatings, and have yet to learn that the match is running.
 		bothLate := r.MayJoin && l.Config.Join && l.Peers.Mismatch(r, false) == "" && l.Pace.Now < peers.Linger
@@ -200,7 +201,24 @@ func (l *Lobby) compareTerms() (running bool) {
 			l.noteMismatch(r.Peer, why)
 		}
 	}
-	return false
+	return nil
+}
+
+// meetRunningMatch returns the role in which this peer enters a match, or ends the session.
+func (l *Lobby) meetRunningMatch(at *peers.Remote) role.Successor {
+	var remedy string
+	switch {
+	case l.Ledger.Mesh():
+		return role.Join{}
+	case len(l.Config.Successors) == 0:
+		remedy = "set Config.Successors for a match to outlive its authority, or start anew with a client's Save as Config.Resume"
+	case len(l.Config.Claim.Seats) == 0:
+		remedy = "a successor takes over, and this peer has no player to come back as"
+	default:
+		return role.Follow{}
+	}
+	l.Out.Fail(l.Peers.Blame(at.Peer, 0, "%w: peer %d still runs the match of an earlier authority here; %s", match.ErrRefused, at.Peer, remedy))
+	return nil
 }
 
 // endOnMismatch ends the session, once the others have had the chance to see the mismatch for themselves.

@@ -265,6 +265,9 @@ func (m *Mesh) WaitingFor() (waiting []match.Peer) {
 // MayExtend implements role.Role.
 func (m *Mesh) MayExtend(peer match.Peer) bool { return m.members.survivorAt(peer) != nil }
 
+// HandOver implements role.Role.
+func (*Mesh) HandOver() error { return role.ErrNoAuthority }
+
 // Awaited implements role.Role.
 func (m *Mesh) Awaited() bool { return m.awaited }
 

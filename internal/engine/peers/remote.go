@@ -51,6 +51,9 @@ type Remote struct {
 
 	DownloadedAt time.Duration // when it last said that a long message had come nearer, before its start
 
+	// Standby is set on a link that is kept for a change of authority. It is never closed for silence.
+	Standby bool
+
 	state              State
 	leftAtFinish       bool
 	forgotten          bool
@@ -59,6 +62,11 @@ type Remote struct {
 
 // State returns what the other session is to this one.
 func (r *Remote) State() State { return r.state }
+
+// Is reports whether it is a member's session.
+func (r *Remote) Is(m *ledger.Member) bool {
+	return r.Peer == m.Peer && m.Nonce != 0 && (r.Nonce == m.Nonce || r.Terms != nil && r.Terms.Seat == m.Nonce)
+}
 
 // Needed reports whether the role answers for the link, and so times its silence.
 func (r *Remote) Needed() bool { return r.state != Stranger && r.state != Guest }
@@ -80,7 +88,7 @@ func (r *Remote) Rely(as State) {
 	if r.Follows() {
 		as = Client
 	}
-	r.state = as
+	r.state, r.Standby = as, false
 }
 
 // Release undoes Rely.
@@ -94,6 +102,7 @@ func (r *Remote) Release() {
 
 // Asked notes that it has asked for this peer's rows.
 func (r *Remote) Asked() {
+	r.Standby = false
 	if r.Needed() {
 		r.state = Client
 	} else {

@@ -8,6 +8,7 @@ import (
 	"github.com/framelock-go/framelock/internal/engine/pace"
 	"github.com/framelock-go/framelock/internal/engine/setup"
 	"github.com/framelock-go/framelock/internal/ledger"
+	"github.com/framelock-go/framelock/internal/ledger/field"
 	"github.com/framelock-go/framelock/internal/network/link"
 	"github.com/framelock-go/framelock/internal/network/wire"
 	"github.com/framelock-go/framelock/match"
@@ -18,6 +19,8 @@ type Set struct {
 	// Closed is told of a link that Close, Expel or HeardGoodbye has closed while the session runs,
 	// with the goodbye of whichever side closed it.
 	Closed func(r *Remote, goodbye wire.Goodbye, theirs bool)
+
+	waits
 
 	config *setup.Config
 	ledger *ledger.Ledger
@@ -30,7 +33,6 @@ type Set struct {
 	all    []*Remote
 	opened int
 	kicked []kick
-	waits  waits
 	cutOff bool
 }
 
@@ -44,7 +46,7 @@ func NewSet(config *setup.Config, game setup.Game, l *ledger.Ledger, p *pace.Pac
 		Closed: func(*Remote, wire.Goodbye, bool) {}, config: config, ledger: l, pace: p, out: out,
 		self: ledger.Identity{Peer: config.Self, Nonce: nonce}, terms: config.Terms(game),
 	}
-	s.terms.Origin = nonce
+	s.terms.Origin, s.waits = nonce, waits{config: config, ledger: l, pace: p}
 	if config.Transport != nil {
 		s.table = link.NewTable(config.Transport, nonce, config.Join || config.Watcher)
 		s.table.MayOpen, s.table.Opened, s.table.OtherVersion = s.mayOpen, s.open, s.otherVersion
@@ -62,9 +64,12 @@ func (s *Set) Succeed(old *Set) {
 
 // mayOpen judges a hello. Once the last state is confirmed here, a new session at a known peer is
 // that peer's next match, which must not be taken for a guest of this one.
-func (s *Set) mayOpen(peer match.Peer, expected, peerIsKnown bool) bool {
-	if !s.ledger.Started() || s.owesKick(peer) {
+func (s *Set) mayOpen(id ledger.Identity, expected, peerIsKnown bool) bool {
+	if !s.ledger.Started() || s.owesKick(id.Peer) {
 		return true
+	}
+	if len(s.config.Successors) > 0 && s.ledger.Roster.Member(id) != nil {
+		return !s.out.Finished()
 	}
 	nextMatch := peerIsKnown && s.ledger.Finished()
 	return expected && !s.out.Finished() && !nextMatch
@@ -88,8 +93,19 @@ func (s *Set) TakeTerms(r *Remote, terms *wire.Terms) {
 	if r.Terms == nil {
 		r.Terms = terms
 		s.kickAgain(r)
+		s.noteHandover(r)
 	}
 	r.Terms.Running, r.Terms.Resumed = terms.Running, terms.Resumed
+}
+
+// noteHandover takes a member's new link for the goodbye on its older ones, which may have been lost.
+func (s *Set) noteHandover(r *Remote) {
+	member := &ledger.Member{Identity: ledger.Identity{Peer: r.Peer, Nonce: r.Terms.Seat}}
+	for _, old := range s.all {
+		if old.Number < r.Number && old.Is(member) && old.Goodbye == nil {
+			old.Goodbye = &wire.Goodbye{Reason: wire.HandedOver}
+		}
+	}
 }
 
 // TellStarted tells those who do not start with this peer that its match is now running.
@@ -115,6 +131,12 @@ func (s *Set) Self() ledger.Identity { return s.self }
 func (s *Set) Renew(nonce uint64) {
 	s.self.Nonce = nonce
 	s.table.Renew(nonce)
+}
+
+// RenewInSeat is Renew for a session that keeps the seats of the member with a nonce.
+func (s *Set) RenewInSeat(seat uint64) {
+	s.terms.Seat, s.self.Nonce = seat, field.Mix(s.self.Nonce, seat)|1
+	s.table.RenewInMatch(s.self.Nonce)
 }
 
 // All returns the links in the order of their opening, with the closed ones that are still of use.

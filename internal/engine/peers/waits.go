@@ -4,6 +4,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/framelock-go/framelock/internal/engine/pace"
+	"github.com/framelock-go/framelock/internal/engine/setup"
+	"github.com/framelock-go/framelock/internal/ledger"
 	"github.com/framelock-go/framelock/internal/network/wire"
 	"github.com/framelock-go/framelock/match"
 )
@@ -25,17 +28,22 @@ type wait struct {
 	version int
 }
 
+// waits are the running calls of Extend.
 type waits struct {
+	config *setup.Config
+	ledger *ledger.Ledger
+	pace   *pace.Pace
+
 	running []wait
 	version int
 }
 
 // Extend makes every peer that this one can tell wait for a peer, which may be this one.
-func (s *Set) Extend(peer match.Peer, d time.Duration) { s.extend(peer, d, true) }
+func (s *waits) Extend(peer match.Peer, d time.Duration) { s.extend(peer, d, true) }
 
 // TakeExtend takes another session's call of Extend, if it is one that the session may make. Nobody
 // may ask for patience with itself but a source, and a client may ask for it only with its authority.
-func (s *Set) TakeExtend(r *Remote, m *wire.Extend) {
+func (s *waits) TakeExtend(r *Remote, m *wire.Extend) {
 	authority, hosted := s.ledger.Authority()
 	founder := !s.ledger.Started() && slices.Contains(s.config.Players, r.Peer)
 	var allowed bool
@@ -52,20 +60,19 @@ func (s *Set) TakeExtend(r *Remote, m *wire.Extend) {
 	}
 }
 
-func (s *Set) extend(peer match.Peer, d time.Duration, own bool) {
-	all := &s.waits
-	i := slices.IndexFunc(all.running, func(w wait) bool { return w.peer == peer && w.own == own })
-	if i < 0 && !own && len(all.running) >= maxWaits {
+func (s *waits) extend(peer match.Peer, d time.Duration, own bool) {
+	i := slices.IndexFunc(s.running, func(w wait) bool { return w.peer == peer && w.own == own })
+	if i < 0 && !own && len(s.running) >= maxWaits {
 		return
 	}
 	if i < 0 {
-		i, all.running = len(all.running), append(all.running, wait{peer: peer, own: own})
+		i, s.running = len(s.running), append(s.running, wait{peer: peer, own: own})
 	}
-	w := &all.running[i]
+	w := &s.running[i]
 	w.until = max(w.until, s.pace.Now+d)
 	if w.until > w.told {
-		all.version++
-		w.told, w.version = w.until, all.version
+		s.version++
+		w.told, w.version = w.until, s.version
 		if !own {
 			w.told += passOnSlack
 		}
@@ -73,8 +80,8 @@ func (s *Set) extend(peer match.Peer, d time.Duration, own bool) {
 }
 
 // ExtendedUntil returns the time before which a peer is not to be given up. It may have passed.
-func (s *Set) ExtendedUntil(peer match.Peer) (until time.Duration) {
-	for _, w := range s.waits.running {
+func (s *waits) ExtendedUntil(peer match.Peer) (until time.Duration) {
+	for _, w := range s.running {
 		if w.peer == peer {
 			until = max(until, w.until)
 		}
@@ -83,30 +90,30 @@ func (s *Set) ExtendedUntil(peer match.Peer) (until time.Duration) {
 }
 
 // Extending reports whether any peer is being waited for.
-func (s *Set) Extending() bool {
-	return slices.ContainsFunc(s.waits.running, func(w wait) bool { return w.until > s.pace.Now })
+func (s *waits) Extending() bool {
+	return slices.ContainsFunc(s.running, func(w wait) bool { return w.until > s.pace.Now })
 }
 
 // TellWaits sends each link the waits that it has not heard of, and forgets those that are long over.
-func (s *Set) TellWaits() {
-	all, now := &s.waits, s.pace.Now
-	if len(all.running) == 0 {
+func (s *waits) TellWaits(links []*Remote) {
+	now := s.pace.Now
+	if len(s.running) == 0 {
 		return
 	}
-	all.running = slices.DeleteFunc(all.running, func(w wait) bool { return now-w.until > s.config.Timeout })
-	for _, r := range s.all {
+	s.running = slices.DeleteFunc(s.running, func(w wait) bool { return now-w.until > s.config.Timeout })
+	for _, r := range links {
 		if r.Closed() || r.state == Stranger {
 			continue
 		}
-		for _, w := range all.running {
+		for _, w := range s.running {
 			news := w.own && w.version > r.toldOwn || !w.own && r.Follows() && w.version > r.toldHeard
 			if news && w.told > now {
 				r.Send(&wire.Extend{Peer: w.peer, Wait: min(w.told-now+time.Millisecond, wire.MaxExtension)})
 			}
 		}
-		r.toldOwn = all.version
+		r.toldOwn = s.version
 		if r.Follows() {
-			r.toldHeard = all.version
+			r.toldHeard = s.version
 		}
 	}
 }

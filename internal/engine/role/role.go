@@ -38,6 +38,8 @@ type Role interface {
 	MayExtend(peer match.Peer) bool
 	// Drop removes the player at a peer for good.
 	Drop(peer match.Peer, why string) error
+	// HandOver gives the authority to a successor, in the next Update.
+	HandOver() error
 	// Awaited reports whether someone would give this peer up if it were away.
 	Awaited() bool
 	// Sponsor returns the role's say in the rows, or nil if it has none.
@@ -68,6 +70,15 @@ type FoundMesh struct{}
 // Host follows a lobby that has started a match with this peer as its authority.
 type Host struct{}
 
+// TakeOver follows a client that has gathered the log for its bid.
+type TakeOver struct {
+	Bid    wire.Bid
+	Closed []*peers.Remote // to the members that cannot come back
+}
+
+// Follow makes a client of the authority of a term, which has handed over or has been started again.
+type Follow struct{ Term int }
+
 // Join follows a lobby that has found the match to be running already.
 type Join struct{}
 
@@ -79,12 +90,17 @@ type Return struct{ To Role }
 
 func (FoundMesh) successor() {}
 func (Host) successor()      {}
+func (TakeOver) successor()  {}
+func (Follow) successor()    {}
 func (Join) successor()      {}
 func (EnterMesh) successor() {}
 func (Return) successor()    {}
 
 // ErrNoSay is the error of Drop in a role that has no say in who plays.
 var ErrNoSay = errors.New("match: Drop is for a seated player of a mesh or for the authority")
+
+// ErrNoAuthority is the error of HandOver in every role but the authority's.
+var ErrNoAuthority = errors.New("match: HandOver is for the authority of a running match")
 
 // DroppedBy returns the error of a session that another has said it goes on without.
 func DroppedBy(r *peers.Remote, goodbye wire.Goodbye) error {
@@ -125,6 +141,9 @@ func (Defaults) FrameDue() {}
 
 // Drop implements Role.
 func (Defaults) Drop(match.Peer, string) error { return ErrNoSay }
+
+// HandOver implements Role.
+func (Defaults) HandOver() error { return ErrNoAuthority }
 
 // Sponsor implements Role.
 func (Defaults) Sponsor() feed.Sponsor { return nil }

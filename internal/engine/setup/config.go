@@ -43,7 +43,7 @@ type Config struct {
 func New(config match.Config) (*Config, error) {
 	c := &Config{Config: config}
 	c.Players, c.Watchers, c.Sources = slices.Clone(c.Players), slices.Clone(c.Watchers), slices.Clone(c.Sources)
-	c.StartState = slices.Clone(c.StartState)
+	c.StartState, c.Successors = slices.Clone(c.StartState), slices.Clone(c.Successors)
 	if err := c.checkRanges(); err != nil {
 		return nil, fmt.Errorf("match: %w", err)
 	}
@@ -57,6 +57,9 @@ func New(config match.Config) (*Config, error) {
 		c.Logger = slog.New(slog.DiscardHandler)
 	}
 	if err := c.findSeats(); err != nil {
+		return nil, fmt.Errorf("match: %w", err)
+	}
+	if err := c.checkSuccessors(); err != nil {
 		return nil, fmt.Errorf("match: %w", err)
 	}
 	if err := c.makeKey(); err != nil {
@@ -169,7 +172,7 @@ func (c *Config) findSeats() error {
 // makeLocal puts every player, and the authority if there is one, at this peer.
 func (c *Config) makeLocal() {
 	if !c.Mesh() {
-		c.Authority = match.AuthorityAt(c.Self)
+		c.Authority, c.Successors = match.AuthorityAt(c.Self), nil
 	}
 	for player, peer := range c.Players {
 		if peer != match.OpenSeat {
@@ -202,7 +205,7 @@ func (c *Config) SourcesToAsk() []match.Peer {
 		return c.without(c.Sources)
 	}
 	if authority, ok := c.Authority.Peer(); ok {
-		return []match.Peer{authority}
+		return c.without(append([]match.Peer{authority}, c.Successors...))
 	}
 	return c.OtherPlayers()
 }

@@ -38,6 +38,9 @@ func (c *Config) Terms(game Game) wire.Terms {
 	if peer, ok := c.Authority.Peer(); ok {
 		authority = fmt.Sprintf("peer %d", peer)
 	}
+	if len(c.Successors) > 0 {
+		authority += fmt.Sprintf(", with the Successors %v", c.Successors)
+	}
 	if trusted, named := c.Repair.Trusted(); named {
 		repair += fmt.Sprintf(" from peer %d", trusted)
 	}

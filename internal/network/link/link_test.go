@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/framelock-go/framelock/internal/ledger"
 	"github.com/framelock-go/framelock/internal/network/wire"
 	"github.com/framelock-go/framelock/internal/testkit/fuzzing"
 	"github.com/framelock-go/framelock/match"
@@ -30,7 +31,7 @@ func newPair(t *testing.T, seed uint64, faults simnet.Faults) *pair {
 	p := &pair{network: network}
 	for i := range p.tables {
 		table := NewTable(network.Transport(match.Peer(i)), uint64(i+1), false)
-		table.MayOpen, table.Opened, table.OtherVersion = func(match.Peer, bool, bool) bool { return true }, func(l *Link) { p.links[i] = l }, func(match.Peer, int) {}
+		table.MayOpen, table.Opened, table.OtherVersion = func(ledger.Identity, bool, bool) bool { return true }, func(l *Link) { p.links[i] = l }, func(match.Peer, int) {}
 		p.tables[i] = table
 	}
 	for p.links[0] == nil || p.links[1] == nil {

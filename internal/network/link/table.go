@@ -33,8 +33,8 @@ type Table struct {
 	Counts
 
 	// MayOpen says whether a hello may open a link. It is expected if its sender may join, or if it is an answer.
-	// It is a successor's if there has been a link to another session at that peer.
-	MayOpen func(peer match.Peer, expected, successor bool) bool
+	// Its peer is known if there has been a link to another session there.
+	MayOpen func(id ledger.Identity, expected, peerIsKnown bool) bool
 	// Opened is told of each new link, and OtherVersion of each peer that speaks another protocol.
 	Opened       func(*Link)
 	OtherVersion func(peer match.Peer, version int)
@@ -69,6 +69,14 @@ func (t *Table) Err() error { return t.err }
 
 // Renew makes this a new session in the eyes of its peers. All links are closed already.
 func (t *Table) Renew(nonce uint64) { t.nonce, t.retired = nonce, nil }
+
+// RenewInMatch is Renew for a session that stays in its match. Its closed links still repeat their goodbyes.
+func (t *Table) RenewInMatch(nonce uint64) {
+	t.nonce, t.mayJoin = nonce, true
+	for _, l := range t.retired {
+		l.Nonce = 0 // the same sessions may link again
+	}
+}
 
 // Call sends hellos to those of the peers that have no link, or only a silent one: its session may
 // have died and been started again.
@@ -191,7 +199,7 @@ func (t *Table) receiveHello(now time.Duration, from match.Peer, packet []byte) 
 	case slices.ContainsFunc(t.retired, known):
 		return stale
 	case hello.Heard != 0 && hello.Heard != t.nonce, from == t.transport.Self(), from == match.OpenSeat,
-		!t.MayOpen(from, hello.MayJoin || hello.Heard != 0, t.met(from)), len(t.open) >= maxLinks, t.linksTo(from) >= linksPerPeer:
+		!t.MayOpen(id, hello.MayJoin || hello.Heard != 0, t.met(from)), len(t.open) >= maxLinks, t.linksTo(from) >= linksPerPeer:
 		return foreign
 	case hello.Heard == 0:
 		t.answerLater(caller{id, hello.Stamp})

@@ -68,7 +68,7 @@ func (m *Leavers) read(r *field.Reader, _ int) {
 	}
 }
 
-// Forward is one frame of a leaver's lane, for a survivor that lacks it.
+// Forward is one frame of a leaver's lane, for a survivor that lacks it, or a final row for a successor.
 type Forward struct {
 	Member int
 	Frame  int64

@@ -35,6 +35,11 @@ const (
 	kindLobbyStatus
 	kindSeated
 	kindHoldup
+	kindVote
+	kindBid
+	kindLogReport
+	kindLogRequest
+	kindLaneRestart
 )
 
 // Message is a pointer to one of this package's messages for the urgent stream.
@@ -90,6 +95,16 @@ func (d *Decoder) empty(kind Kind) Message {
 		return new(Seated)
 	case kindHoldup:
 		return &d.holdup
+	case kindVote:
+		return new(Vote)
+	case kindBid:
+		return new(Bid)
+	case kindLogReport:
+		return new(LogReport)
+	case kindLogRequest:
+		return new(LogRequest)
+	case kindLaneRestart:
+		return new(LaneRestart)
 	case kindLaneStart:
 		return new(LaneStart)
 	case kindSuspects:

@@ -24,6 +24,7 @@ func TestEveryMessageComesBackWholeAndNotCutShort(t *testing.T) {
 		&Welcome{Frame: 8, Entry: ledger.Entry{Hashed: true}, WithState: true, Seed: 2, Choices: []string{"", "red"}, Roster: roster},
 		&Loaded{}, &FeedCheck{Check: 1}, &MatchOver{}, &Overruled{Player: 1, Frame: 2, Command: true, Reason: "no"},
 		&Marks{Differs: 3, From: 2, Marks: []ledger.Mark{{Chain: 1, Inputs: 2}}}, &StateRequest{Frame: 3}, &DiagnosisDone{},
+		&Vote{Cast: true}, &Bid{Stage: Deciding, Term: 2, Elected: true}, &LogReport{Term: 1, Final: 9}, &LogRequest{From: 3, Inputs: 4}, &LaneRestart{From: 5},
 	} {
 		kinds[message.Kind()] = true
 		decoder, payload := Decoder{Players: 2}, message.Append(nil)

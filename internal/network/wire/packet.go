@@ -94,13 +94,15 @@ type Reason byte
 
 // The reasons of a goodbye.
 const (
-	Left     Reason = iota // the sender closed its session or is done with this link
-	Failed                 // the sender's game panicked
-	Mismatch               // the set-ups differ
-	Desync                 // the match ended on a desync at Frame
-	Dropped                // the sender goes on without the receiver
-	Refused                // the receiver may not join or watch
-	Kicked                 // the game dropped the receiver, which must not try again
+	Left       Reason = iota // the sender closed its session or is done with this link
+	Failed                   // the sender's game panicked
+	Mismatch                 // the set-ups differ
+	Desync                   // the match ended on a desync at Frame
+	Dropped                  // the sender goes on without the receiver
+	Refused                  // the receiver may not join or watch
+	Kicked                   // the game dropped the receiver, which must not try again
+	Replaced                 // the receiver was the authority, and a successor has been elected
+	HandedOver               // the sender is the authority no more, and plays on under a new nonce
 )
 
 // Goodbye closes a link.
@@ -134,6 +136,6 @@ func (g Goodbye) Append(dst []byte) []byte {
 func ParseGoodbye(body []byte) (Goodbye, bool) {
 	r := field.NewReader(body)
 	r.Byte()
-	g := Goodbye{Reason: Reason(r.Int(int(Kicked))), Frame: r.Frame(), Text: r.Line(), Why: ledger.ReadLastReason(&r)}
+	g := Goodbye{Reason: Reason(r.Int(int(HandedOver))), Frame: r.Frame(), Text: r.Line(), Why: ledger.ReadLastReason(&r)}
 	return g, r.Done()
 }

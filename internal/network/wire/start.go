@@ -21,6 +21,7 @@ const (
 // Terms is the set-up, which a session sends first on every link, and again once it has started.
 type Terms struct {
 	Origin     uint64 // the nonce that the session began with
+	Seat       uint64 // the nonce of its member, if it has drawn another since; else 0
 	Running    bool   // the sender has a match under way
 	Resumed    bool   // which began with a save
 	Watcher    bool
@@ -48,6 +49,7 @@ func (*Terms) Kind() Kind { return kindTerms }
 // Append implements Message.
 func (m *Terms) Append(dst []byte) []byte {
 	dst = binary.LittleEndian.AppendUint64(dst, m.Origin)
+	dst = binary.LittleEndian.AppendUint64(dst, m.Seat)
 	dst = field.AppendBool(dst, m.Running)
 	dst = field.AppendBool(dst, m.Resumed)
 	dst = field.AppendBool(dst, m.Watcher)
@@ -62,7 +64,7 @@ func (m *Terms) Append(dst []byte) []byte {
 }
 
 func (m *Terms) read(r *field.Reader, _ int) {
-	m.Origin = r.Uint64()
+	m.Origin, m.Seat = r.Uint64(), r.Uint64()
 	m.Running, m.Resumed, m.Watcher = r.Bool(), r.Bool(), r.Bool()
 	m.Return = Return(r.Int(int(Stranded)))
 	for i := range m.Values {

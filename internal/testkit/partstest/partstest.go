@@ -84,7 +84,7 @@ func (b *Bench) Install(r role.Role) {
 // Link opens a link to a new session at a peer, whose terms equal this one's.
 func (b *Bench) Link(peer match.Peer) *peers.Remote {
 	s := &stub{table: link.NewTable(b.network.Transport(peer), uint64(100+len(b.stubs)), true)}
-	s.table.MayOpen = func(match.Peer, bool, bool) bool { return true }
+	s.table.MayOpen = func(ledger.Identity, bool, bool) bool { return true }
 	s.table.Opened = func(l *link.Link) { s.link = l }
 	s.table.Call(b.Pace.Now, 0)
 	b.Peers.Receive()

@@ -45,7 +45,7 @@ func (s *scenario) judgeReplays() {
 			err = r.Verify()
 		}
 		s.Must(err == nil, "peer %d's replay: %v", p.ID, err)
-		s.Must(p.Finished == nil || r.Info().Finished && r.Hash() == p.Finished.Hash, "peer %d's replay ends elsewhere", p.ID)
+		s.Must(p.Finished == nil || len(rig.EventsOf[match.RecordFailed](p)) > 0 || r.Info().Finished && r.Hash() == p.Finished.Hash, "peer %d's replay ends elsewhere", p.ID)
 		s.done = append(s.done, "replay")
 	}
 }

@@ -28,6 +28,9 @@ func (s *scenario) misfortune() {
 		s.leave, s.leave, s.comeBack, s.comeBack, s.comeLate, s.watchLate, s.watchLate,
 		s.sever, s.partition, s.drop, s.desync, s.desync, s.stopEarly, s.meddle, s.meddle,
 	)
+	if len(s.Config.Successors) > 0 && s.chance(0.3) {
+		act = s.changeAuthority
+	}
 	if what := act(p); what != "" {
 		s.note("%s (peer %d)", what, p.ID)
 		s.done = append(s.done, what)
@@ -198,7 +201,7 @@ func (s *scenario) watchLate(p *rig.Peer) string {
 		if s.machines[p].watcher && s.authority == nil {
 			w.Config.Sources = append([]match.Peer{p.ID}, s.Config.Players...)
 		} else if s.machines[p].watcher {
-			w.Config.Sources = []match.Peer{p.ID, s.authority.ID}
+			w.Config.Sources = append([]match.Peer{p.ID, s.authority.ID}, s.Config.Successors...)
 		}
 	})]
 	m.watcher, m.late = true, true

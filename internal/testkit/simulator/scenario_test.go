@@ -26,6 +26,8 @@ type scenario struct {
 	*rig.Match
 	star      bool
 	authority *rig.Peer
+	deposed   bool  // the first authority has been made to go
+	changedAt int64 // the first frame of the present one
 	nextID    match.Peer
 	machines  map[*rig.Peer]*machine
 
@@ -60,9 +62,9 @@ func (s *scenario) upTo(d time.Duration) time.Duration { return time.Duration(s.
 func pick[T any](s *scenario, from ...T) T { return from[s.Rand.IntN(len(from))] }
 
 func newScenario(t rig.T, seed uint64, log func(string, ...any)) *scenario {
-	s := &scenario{Match: rig.New(t, seed, rig.Modes[seed%2], 0, simnet.Faults{}), machines: map[*rig.Peer]*machine{}}
+	s := &scenario{Match: rig.New(t, seed, rig.Modes[seed%2], 0, simnet.Faults{}), changedAt: -1, machines: map[*rig.Peer]*machine{}}
 	s.Log = log
-	s.star = s.chance(0.35) && *shape != "mesh" || *shape == "star"
+	s.star = s.chance(0.35) && *shape != "mesh" || *shape == "star" || *shape == "successors"
 	peers := pick(s, 2, 2, 2, 3, 3, 3, 3, 4, 4, 5, 2+s.Rand.IntN(7))
 	if s.chance(0.005) {
 		peers = 9 + s.Rand.IntN(8)
@@ -81,6 +83,9 @@ func newScenario(t rig.T, seed uint64, log func(string, ...any)) *scenario {
 	if s.star {
 		c.Authority = match.AuthorityAt(match.Peer(pick(s, 0, peers)))
 	}
+	if s.star && s.chance(0.6) || *shape == "successors" {
+		s.nameSuccessors(peers)
+	}
 	c.TickRate, c.Timeout, c.StartTimeout, c.HoldSeats = s.rate(), timeout, 10*timeout, time.Hour
 	c.HashEvery, c.Seed = pick(s, 0, 0, 0, 7), pick(s, 0, seed)
 	c.Admit = func(match.Peer, bool) bool { return true }
@@ -98,7 +103,7 @@ func newScenario(t rig.T, seed uint64, log func(string, ...any)) *scenario {
 		c.Watchers, s.nextID = append(c.Watchers, s.nextID), s.nextID+1
 	}
 	s.weather()
-	s.note("%d peers, players %v, watchers %v, authority %v, rate %d, hash every %d, repair %v", peers, c.Players, c.Watchers, c.Authority, c.TickRate, c.HashEvery, c.Repair)
+	s.note("%d peers, players %v, watchers %v, authority %v, successors %v, rate %d, hash every %d, repair %v", peers, c.Players, c.Watchers, c.Authority, c.Successors, c.TickRate, c.HashEvery, c.Repair)
 	s.AddAll(s.equip)
 	for _, watcher := range c.Watchers {
 		s.machines[s.Add(watcher, s.equip)].watcher = true
@@ -172,12 +177,15 @@ func (s *scenario) equip(p *rig.Peer) {
 	if s.chance(0.05) {
 		p.Config.Record = new(bytes.Buffer)
 	}
+	if len(s.Config.Successors) > 0 && (p.Config.Join || len(seatsOf(p)) == 0 && s.Config.Authority != match.AuthorityAt(p.ID)) {
+		p.Config.Reconnect = s.Config.StartTimeout // its rows may be lost with an authority and a successor
+	}
 	p.Config.Join = p.Config.Join || s.chance(0.2)
 	p.Config.Choices = map[int]string{}
 	for _, player := range seatsOf(p) {
 		p.Config.Choices[player] = fmt.Sprint("fighter ", s.Rand.IntN(100))
 	}
-	if authority, ok := s.Config.Authority.Peer(); ok && authority == p.ID {
+	if authority, ok := s.Config.Authority.Peer(); ok && authority == p.ID && !s.deposed {
 		s.authority = p
 	}
 	if s.Log != nil {

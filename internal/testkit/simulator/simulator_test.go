@@ -16,7 +16,7 @@ var (
 	from     = flag.Uint64("from", 1, "the first seed")
 	duration = flag.Duration("for", 0, "run seeds for this long instead")
 	only     = flag.Uint64("seed", 0, "run this seed alone, and log what happens")
-	shape    = flag.String("shape", "", "only `mesh` or only `star` matches")
+	shape    = flag.String("shape", "", "only matches of this `shape`: mesh, star, or successors for a star that has some")
 	most     = flag.Uint64("failures", 10, "stop after this many seeds have failed")
 )
 
