@@ -14,8 +14,8 @@ var (
 	ErrDesync = errors.New("desync")
 	// ErrRefused means that a running match would not have this peer as a player or a watcher.
 	ErrRefused = errors.New("refused by the match")
-	// ErrAuthorityLost means that the authority left or went silent. Save still gives a file
-	// from which another match can resume.
+	// ErrAuthorityLost means that the authority left or went silent, and no successor took over. Save
+	// still gives a file from which another match can resume.
 	ErrAuthorityLost = errors.New("the authority is gone")
 	// ErrClosed means that Close was called.
 	ErrClosed = errors.New("the session is closed")

@@ -103,7 +103,7 @@ func (e RateChanged) String() string {
 }
 
 // AuthorityChanged means that one of Config.Successors has taken over. Every peer names the same
-// peer and frame.
+// peer and frame. It ends Quiet for the old authority.
 type AuthorityChanged struct {
 	Peer  Peer
 	Frame int64 // the first frame that it decides
