@@ -1,6 +1,6 @@
 // Package lockstep plays a match in strict lockstep: a frame is stepped only once every input for it
 // is held, so no state is ever taken back and Step runs once a frame. An input delay hides the
-// network. It suits an RTS, or any game whose step is too dear to repeat.
+// network. It suits an RTS, or any game whose step is too costly to repeat.
 //
 // The automatic delay covers the network and those of its spikes that recur. It moves slowly, since
 // players mind a delay that varies more than a long one.

@@ -10,8 +10,8 @@ import (
 )
 
 // Update does the work that is due at now, at whatever rate it is called. Called at TickRate,
-// with a game loop's usual jitter, it steps one frame a call; after a hitch it catches up in
-// bounded bites. It calls read zero or more times: once for each local player and frame,
+// with a game loop's usual jitter, it steps one frame a call; after a hitch it catches up over
+// several calls. It calls read zero or more times: once for each local player and frame,
 // without gap or repeat, as late as it can, from frame 0 (or from where it resumed or joined a
 // match). read may call State and Send. It may be nil at a peer with no players, or if I is
 // struct{}. The events are valid until the next call. An error is final, and later calls return
@@ -32,8 +32,8 @@ func (s Session[S, I]) Frame() int64 {
 	return s.session.Frame()
 }
 
-// Confirmed returns the newest state that was reached from final inputs alone. It and Previous
-// fill a copy of the state on demand, which may run Game.Init and Game.Restored.
+// Confirmed returns the newest state that was reached with no guessed input. It and Previous
+// fill a copy of the state on demand, which may run Game.Restored.
 func (s Session[S, I]) Confirmed() (frame int64, state *S) {
 	return s.session.Confirmed()
 }

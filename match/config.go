@@ -9,8 +9,8 @@ import (
 // Config describes one match, as one peer sees it. Only Players is required.
 //
 // The fields from Players to StartState must be equal at every peer, like the mode, Game.Name and the
-// layout of the game's types; else Update returns ErrMismatch. Those from Transport on are each
-// peer's own.
+// layout of the game's types; else Update returns ErrMismatch. Resume and StartState say where they may
+// be left out. Those from Transport on are each peer's own.
 type Config struct {
 	Players   []Peer        // player i plays at Players[i]; a peer may have several
 	TickRate  int           // frames a second; 0 means 60
@@ -59,8 +59,8 @@ type Config struct {
 	Messages bool
 
 	// Ready, if set, holds back this peer's Init until it has once returned true, as for a map that is
-	// still on its way. Update calls it. A match's first players wait for each other, for StartTimeout
-	// from when a long message last came nearer to one of them.
+	// still on its way. Update calls it. A match's first players wait for each other for StartTimeout,
+	// which starts anew while a message of over 4 KiB is arriving at one of them.
 	Ready func() bool
 
 	// Join lets this peer enter the match if it is already running. It asks for the seats that

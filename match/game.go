@@ -26,7 +26,7 @@ type Game[S, I any] struct {
 
 	// MergeLate, if set, saves the inputs that reach an authority after their frames, which are
 	// otherwise lost. It merges them, oldest first, with each other and then with the player's input
-	// for the next row. Return the later stick with the buttons of both, and a tap during a lag spike
+	// for the next frame. Return the later stick with the buttons of both, and a tap during a lag spike
 	// counts, late.
 	MergeLate func(earlier, later I) I
 

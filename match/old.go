@@ -13,7 +13,7 @@ type Old interface {
 	Has(path string) bool
 
 	// Read fills a variable of any type from the value at a path. Its fields are matched by name,
-	// so it need declare only those of interest:
+	// so it need declare only those of interest. It has pointers where the old value had them:
 	//
 	//	var units []struct{ HP string }
 	//	err := old.Read("Units", &units)

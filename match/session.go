@@ -9,8 +9,8 @@ import (
 // this module only, and may gain methods.
 type Session[S, I any] interface {
 	// Update does the work that is due at now, at whatever rate it is called. Called at TickRate,
-	// with a game loop's usual jitter, it steps one frame a call; after a hitch it catches up in
-	// bounded bites. It calls read zero or more times: once for each local player and frame,
+	// with a game loop's usual jitter, it steps one frame a call; after a hitch it catches up over
+	// several calls. It calls read zero or more times: once for each local player and frame,
 	// without gap or repeat, as late as it can, from frame 0 (or from where it resumed or joined a
 	// match). read may call State and Send. It may be nil at a peer with no players, or if I is
 	// struct{}. The events are valid until the next call. An error is final, and later calls return
@@ -25,8 +25,8 @@ type Session[S, I any] interface {
 	// Frame returns the number of the newest state, or -1 before Started.
 	Frame() int64
 
-	// Confirmed returns the newest state that was reached from final inputs alone. It and Previous
-	// fill a copy of the state on demand, which may run Game.Init and Game.Restored.
+	// Confirmed returns the newest state that was reached with no guessed input. It and Previous
+	// fill a copy of the state on demand, which may run Game.Restored.
 	Confirmed() (frame int64, state *S)
 
 	// Previous returns the state before State, and the part of a frame, 0 to 1, that has passed
