@@ -65,7 +65,7 @@ func (e *engine) update(gap time.Duration) {
 	if gap > e.Config.Timeout {
 		e.checkAbsence(gap)
 	}
-	if e.Out.Running() {
+	if e.Out.Running() && e.Stranded == nil {
 		successor := e.role.Update()
 		if !started && e.Ledger.Started() {
 			e.Recorder.Begin()
@@ -138,7 +138,10 @@ func (e *engine) checkAbsence(gap time.Duration) {
 		allowed = max(allowed, e.Config.StartTimeout)
 	}
 	if e.Ledger.Started() && e.role.Awaited() && gap > allowed {
-		e.Out.Fail(e.Peers.Blame(e.Config.Self, match.ReasonTimeout, "%w: Update was not called for %v, and the timeout is %v", match.ErrDropped, gap.Round(time.Millisecond), allowed))
+		err := e.Peers.Blame(e.Config.Self, match.ReasonTimeout, "%w: Update was not called for %v, and the timeout is %v", match.ErrDropped, gap.Round(time.Millisecond), allowed)
+		if !e.role.Strand(err) {
+			e.Out.Fail(err)
+		}
 	}
 }
 

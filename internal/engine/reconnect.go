@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"errors"
 	"slices"
 	"time"
@@ -45,7 +44,10 @@ func (s *Session[S, I]) active() *engine {
 
 // lostTo returns why an engine is out of its match, if trying again could mend that.
 func lostTo(e *engine) error {
-	err := cmp.Or(e.Out.Err(), e.Stranded)
+	err := e.Out.Err()
+	if err == nil && e.Stranded != nil {
+		return e.Stranded.Cause
+	}
 	if err == nil || e.Ledger.Finished() || announce.ReasonOf(err) != match.ReasonTimeout {
 		return nil
 	}
@@ -80,7 +82,7 @@ func (s *Session[S, I]) beginSeeking(cause error) {
 		s.newSeeker()
 		s.tellReconnecting()
 	} else {
-		s.engine.Stranded = nil
+		s.giveUp()
 	}
 }
 
@@ -89,7 +91,7 @@ func (s *Session[S, I]) newSeeker() {
 	config := *old.Config
 	config.Join, config.Return, config.ReturnSeed = true, wire.Returning, old.Ledger.Setup.Seed
 	if old.Stranded != nil {
-		config.Return = wire.Stranded
+		config.Return, config.StrandedAt = wire.Stranded, old.Ledger.Confirmed()
 	}
 	config.Players = slices.Clone(config.Players)
 	for player, peer := range old.Ledger.Roster.Seated(old.Ledger.Confirmed()) {
@@ -119,9 +121,13 @@ func (s *Session[S, I]) seek(gap time.Duration) {
 	}
 	switch failed := seeker.Out.Err() != nil; {
 	case failed && lostTo(seeker) == nil:
-		s.endSeeking(seeker.Out.Err())
-	case nobodyPlays, o.left <= 0 && (failed || o.hopeless > s.engine.Config.Timeout):
-		s.endSeeking(nil)
+		s.endOutage()
+		s.engine.Out.Overrule(seeker.Out.Err())
+	case nobodyPlays:
+		s.engine.Stranded.LeftOut = false
+		s.giveUp()
+	case o.left <= 0 && (failed || o.hopeless > s.engine.Config.Timeout):
+		s.giveUp()
 	case failed:
 		s.newSeeker()
 	}
@@ -134,7 +140,9 @@ func (s *Session[S, I]) survey() (hope, nobodyPlays bool) {
 	old, links := s.engine, s.outage.seeker.Peers
 	heard := slices.DeleteFunc(slices.Clone(links.All()), func(r *peers.Remote) bool { return !links.Answers(r) || r.Terms == nil })
 	hope = slices.ContainsFunc(heard, func(r *peers.Remote) bool {
-		return r.Terms.Running || r.Terms.Return == wire.Stranded && (old.Stranded == nil || r.Peer < old.Config.Self)
+		further := r.Terms.StrandedAt - old.Ledger.Confirmed()
+		before := old.Stranded == nil || further > 0 || further == 0 && r.Peer < old.Config.Self
+		return r.Terms.Running || r.Terms.Return == wire.Stranded && before
 	})
 	unheard := old.Ledger.Roster.Find(func(m *ledger.Member) bool {
 		return m.LeftAt == ledger.Never && m.Peer != old.Config.Self && !slices.ContainsFunc(heard, func(r *peers.Remote) bool { return r.Peer == m.Peer })
@@ -142,17 +150,25 @@ func (s *Session[S, I]) survey() (hope, nobodyPlays bool) {
 	return hope, !hope && unheard == nil && old.Stranded != nil
 }
 
-// endSeeking ends the session with an error. Given none, the old engine does what it would have done
-// without Config.Reconnect.
-func (s *Session[S, I]) endSeeking(err error) {
-	old := s.engine
-	s.outage.seeker.Out.End(match.ErrClosed, wire.Goodbye{Reason: wire.Left, Why: match.ReasonTimeout})
-	s.outage, old.Stranded = nil, nil
-	if err != nil {
-		old.Out.Overrule(err)
-	} else if old.Out.Err() == nil {
+// giveUp has the old engine do what it would have done without Config.Reconnect.
+func (s *Session[S, I]) giveUp() {
+	old, sought := s.engine, s.seeking()
+	stranded := old.Stranded
+	s.endOutage()
+	switch {
+	case stranded == nil:
+	case stranded.LeftOut:
+		old.Out.Overrule(stranded.Cause)
+	case sought:
 		old.Out.Emit(match.Reconnected{Frame: old.Ledger.Confirmed(), Alone: true})
 	}
+}
+
+func (s *Session[S, I]) endOutage() {
+	if s.seeking() {
+		s.outage.seeker.Out.End(match.ErrClosed, wire.Goodbye{Reason: wire.Left, Why: match.ReasonTimeout})
+	}
+	s.outage, s.engine.Stranded = nil, nil
 }
 
 func (s *Session[S, I]) adoptSeeker() {

@@ -223,3 +223,25 @@ func TestReconnectNeedsSeatsToBeHeld(t *testing.T) {
 	_, err := rollback.New(m.Rules.Game(), m.Config)
 	require.ErrorContains(t, err, "Config.Reconnect needs Config.HoldSeats")
 }
+
+func TestAMeshWhosePlayersAllSleptGoesOnFromTheNewestState(t *testing.T) {
+	m := reconnecting(t, rig.Rollback, 3)
+	m.Peers[0].Sleep(20 * second)
+	m.Run(10 * second)
+	reached := m.Peers[1].Confirmed
+	m.Peers[1].Sleep(10 * second)
+	m.Peers[2].Sleep(10 * second)
+	m.Run(10*second + 50*ms)
+	assert.Less(t, awaitReunion(m), 3*second)
+	assert.GreaterOrEqual(t, m.Peers[0].First, reached)
+	finish(t, m, m.Peers...)
+}
+
+func TestALaptopThatWakesUpAndFindsNobodyHasNotWon(t *testing.T) {
+	m := reconnecting(t, rig.Rollback, 2, func(m *rig.Match) { m.Config.Reconnect = 5 * second })
+	m.Peers[0].Sleep(20 * second)
+	m.Net.Partition(0)
+	m.Run(26 * second)
+	assert.Equal(t, match.PeerError{Peer: 0, Reason: match.ReasonTimeout}, causeOf(t, m.Peers[0], match.ErrDropped))
+	assert.Empty(t, leavers(m.Peers[0]))
+}

@@ -271,7 +271,8 @@ func (s *Session[S, I]) Close() error {
 		return nil
 	}
 	if s.seeking() {
-		s.endSeeking(fmt.Errorf("match: %w", match.ErrClosed))
+		s.endOutage()
+		s.engine.Out.Overrule(fmt.Errorf("match: %w", match.ErrClosed))
 	}
 	s.engine.Out.End(match.ErrClosed, wire.Goodbye{Reason: wire.Left})
 	return s.engine.Recorder.Err()

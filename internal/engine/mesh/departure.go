@@ -76,8 +76,9 @@ func (g *group) agreeOnDepartures() {
 	owed := g.members.any(func(m *member) bool { return !m.gone() && g.owesLeavers(m) })
 	switch {
 	case !g.undecided() || ending || owed:
-	case g.Config.Reconnect > 0 && g.outnumbered():
-		g.strand()
+	case g.mayStrand() && g.outnumbered():
+		peer := g.members.find((*member).lost).Peer
+		g.strand(g.Peers.Blame(peer, match.ReasonTimeout, "%w: peer %d fell silent, and may be playing on", match.ErrDropped, peer), false)
 	default:
 		g.closeLanes()
 	}

@@ -164,6 +164,12 @@ func (m *Mesh) Update() role.Successor {
 		return nil
 	}
 	m.watchdog.update()
+	if err := m.watchdog.dropped(); err != nil {
+		if !m.Strand(err) {
+			m.Out.Fail(err)
+		}
+		return nil
+	}
 	m.agreeOnDepartures()
 	m.assemble()
 	return nil

@@ -1,6 +1,10 @@
 package mesh
 
 import (
+	"fmt"
+
+	"github.com/framelock-go/framelock/internal/engine/announce"
+	"github.com/framelock-go/framelock/internal/engine/role"
 	"github.com/framelock-go/framelock/internal/network/wire"
 	"github.com/framelock-go/framelock/match"
 )
@@ -30,18 +34,28 @@ func (g *group) outnumbered() bool {
 			oldest, oldestIsLost = m.ID, m.lost()
 		}
 	}
-	return (lead < 0 || lead == 0 && oldestIsLost) && !g.Ledger.Finished()
+	return lead < 0 || lead == 0 && oldestIsLost
+}
+
+func (g *group) mayStrand() bool { return g.Config.Reconnect > 0 && !g.Ledger.Finished() }
+
+// Strand implements role.Role. Those who went on may lose the match in turn, and then this peer's state is needed.
+func (m *Mesh) Strand(err error) bool {
+	strands := m.mayStrand() && !m.entering() && m.Out.Running() && announce.ReasonOf(err) == match.ReasonTimeout
+	if strands {
+		m.strand(err, true)
+	}
+	return strands
 }
 
 // strand leaves this side too, since each member returns by itself.
-func (g *group) strand() {
-	peer := g.members.find((*member).lost).Peer
-	g.Stranded = g.Peers.Blame(peer, match.ReasonTimeout, "match: %w: peer %d fell silent, and may be playing on", match.ErrDropped, peer)
+func (g *group) strand(cause error, leftOut bool) {
+	g.Stranded = &role.Stranding{Cause: fmt.Errorf("match: %w", cause), LeftOut: leftOut}
 	for _, r := range g.Peers.All() {
 		g.Peers.Close(r, wire.Goodbye{Reason: wire.Left, Text: "it has lost the match", Why: match.ReasonTimeout})
 	}
 	for _, m := range g.members {
 		g.giveUp(m, match.ReasonTimeout, "")
-		m.unheard = false
+		m.unheard, m.droppedUs = false, nil
 	}
 }

@@ -57,7 +57,6 @@ func (w *watchdog) update() {
 		w.told = slices.Clone(w.current)
 		g.members.tell(&wire.Suspects{Members: w.told})
 	}
-	w.endIfDropped()
 }
 
 func (w *watchdog) timeout(m *member) time.Duration {
@@ -110,18 +109,15 @@ func (w *watchdog) tieBreak(m *member) time.Duration {
 	return 0
 }
 
-// endIfDropped ends this session if someone has gone on without it, and nobody with it.
-func (w *watchdog) endIfDropped() {
-	var cause error
+// dropped returns an error if someone has gone on without this session, and nobody with it.
+func (w *watchdog) dropped() (cause error) {
 	for _, m := range w.group.members {
 		if m.droppedUs == nil && m.state == playing && !m.countdown.Quiet() {
-			return
+			return nil
 		}
 		if m.droppedUs != nil && (cause == nil || m.remote.Goodbye.Text != secondHand) {
 			cause = m.droppedUs
 		}
 	}
-	if cause != nil {
-		w.group.Out.Fail(cause)
-	}
+	return cause
 }

@@ -30,11 +30,16 @@ type Parts struct {
 	Saves     *resume.Courier
 	Talk      *talk.Talk
 
-	// Stranded is set by a mesh that has given up the others, and asks to look for them before it goes
-	// on alone. It says why.
-	Stranded error
+	// Stranded is set by a mesh that has given up the others, and asks to look for them before it goes on alone.
+	Stranded *Stranding
 
 	ready bool // Config.Ready has said so
+}
+
+// Stranding is why a mesh has stopped.
+type Stranding struct {
+	Cause   error
+	LeftOut bool // the others are known to have gone on, so not finding them is an error
 }
 
 // GameIsReady reports whether the game lets this peer start.

@@ -42,6 +42,9 @@ type Role interface {
 	HandOver() error
 	// Awaited reports whether someone would give this peer up if it were away.
 	Awaited() bool
+	// Strand is offered the error of a session that the others have gone on without. It reports whether
+	// the role has set Parts.Stranded instead.
+	Strand(err error) bool
 	// Sponsor returns the role's say in the rows, or nil if it has none.
 	Sponsor() feed.Sponsor
 	// CanDiagnose reports whether this peer is linked to all whom a diagnosis would need.
@@ -144,6 +147,9 @@ func (Defaults) Drop(match.Peer, string) error { return ErrNoSay }
 
 // HandOver implements Role.
 func (Defaults) HandOver() error { return ErrNoAuthority }
+
+// Strand implements Role.
+func (Defaults) Strand(error) bool { return false }
 
 // Sponsor implements Role.
 func (Defaults) Sponsor() feed.Sponsor { return nil }

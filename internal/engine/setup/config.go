@@ -32,9 +32,10 @@ type Config struct {
 	Key     ledger.Token // derived from Token
 	Watcher bool
 
-	// Return is set in an engine that reconnects, and ReturnSeed is then the seed of its match.
+	// Return is set in an engine that reconnects, as are the seed of its match and, if it is stranded, the frame.
 	Return     wire.Return
 	ReturnSeed uint64
+	StrandedAt int64
 
 	SaveName string // what the terms call the save that this peer has brought; empty if none
 }

@@ -57,7 +57,10 @@ func (c *Config) Terms(game Game) wire.Terms {
 			values[i] = value[:48] + "..." + ShortHash([]byte(value))
 		}
 	}
-	return wire.Terms{Watcher: c.Watcher, Return: c.Return, Values: values, StartState: start, Save: c.SaveName, Players: c.Players, Claim: c.Claim}
+	return wire.Terms{
+		Watcher: c.Watcher, Return: c.Return, StrandedAt: c.StrandedAt,
+		Values: values, StartState: start, Save: c.SaveName, Players: c.Players, Claim: c.Claim,
+	}
 }
 
 // ShortHash returns a name for some bytes.

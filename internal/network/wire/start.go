@@ -26,6 +26,7 @@ type Terms struct {
 	Resumed    bool   // which began with a save
 	Watcher    bool
 	Return     Return
+	StrandedAt int64             // its confirmed frame, if it is stranded
 	Values     [TermCount]string // as a person reads them, so that an error can show both
 	StartState string
 	Save       string // the name of the save that it has brought; empty if none
@@ -54,6 +55,7 @@ func (m *Terms) Append(dst []byte) []byte {
 	dst = field.AppendBool(dst, m.Resumed)
 	dst = field.AppendBool(dst, m.Watcher)
 	dst = field.AppendCount(dst, int(m.Return))
+	dst = field.AppendCount(dst, m.StrandedAt)
 	for _, value := range m.Values {
 		dst = field.AppendBytes(dst, value)
 	}
@@ -66,7 +68,7 @@ func (m *Terms) Append(dst []byte) []byte {
 func (m *Terms) read(r *field.Reader, _ int) {
 	m.Origin, m.Seat = r.Uint64(), r.Uint64()
 	m.Running, m.Resumed, m.Watcher = r.Bool(), r.Bool(), r.Bool()
-	m.Return = Return(r.Int(int(Stranded)))
+	m.Return, m.StrandedAt = Return(r.Int(int(Stranded))), r.Frame()
 	for i := range m.Values {
 		m.Values[i] = r.Text(MaxTerm)
 	}

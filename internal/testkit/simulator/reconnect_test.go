@@ -16,6 +16,7 @@ import (
 type reunion struct {
 	*scenario
 	dropped []*rig.Peer
+	awakeAt time.Duration // when the last nap ends
 }
 
 // Each seed splits a match again and again, for more and less than the timeout, and restarts, drops and
@@ -24,7 +25,7 @@ func TestEverySeedComesTogetherAgain(t *testing.T) {
 	eachSeed(t, 4, func(t *testing.T, seed uint64) {
 		r := newReunion(t, seed)
 		for range 1 + r.Rand.IntN(5) {
-			pick(r.scenario, r.cutOff, r.cutOff, r.cutOff, r.cutLinks, r.cutLinks, r.nap, r.restart, r.replace)()
+			pick(r.scenario, r.cutOff, r.cutOff, r.cutOff, r.cutLinks, r.cutLinks, r.nap, r.nap, r.restart, r.replace)()
 			r.Run(r.upTo(pick(r.scenario, time.Second, 5*time.Second)))
 		}
 		leader, _ := r.players()
@@ -89,8 +90,10 @@ func (r *reunion) cutOff() {
 func (r *reunion) cutLinks() {
 	for again := true; again; again = r.chance(0.6) {
 		from, to := pick(r.scenario, r.Peers...).ID, pick(r.scenario, r.Peers...).ID
-		r.note("peer %d no longer hears peer %d", to, from)
-		r.Net.Cut(from, to)
+		if from != to {
+			r.note("peer %d no longer hears peer %d", to, from)
+			r.Net.Cut(from, to)
+		}
 	}
 	r.healAfterAWhile()
 }
@@ -99,7 +102,8 @@ func (r *reunion) nap() {
 	p, d := pick(r.scenario, r.alive(func(p *rig.Peer) bool { return p != r.authority })...), r.aWhile()
 	r.note("peer %d sleeps for %v", p.ID, d)
 	p.Sleep(d)
-	r.Run(d)
+	r.awakeAt = max(r.awakeAt, r.Net.Elapsed()+d)
+	r.Run(pick(r.scenario, d, r.upTo(d)))
 }
 
 // players waits until the match is whole, and returns one that may drop and one that it can do without.
@@ -169,6 +173,7 @@ func (r *reunion) awaitAll() {
 			return p.Running() && (p.Away || p.Confirmed <= p.First || len(p.Tick(p.Confirmed-1).Absent) > 0)
 		})
 	}
+	r.Run(r.awakeAt - min(r.awakeAt, r.Net.Elapsed()))
 	var since time.Duration // it must last, since a peer may be about to hear that it was given up
 	r.Await(time.Minute, "all to play again", func() bool {
 		if !whole() || since == 0 {
