@@ -38,7 +38,7 @@ type PeerError struct {
 	// from it, or the first that did not come. It is this peer itself if it did not call Update or get
 	// ready in time.
 	Peer Peer
-	// Reason is why this peer was dropped, or else why Peer is gone. It is 0 if neither is so, as on a mismatch.
+	// Reason is why this peer was dropped, or else why Peer is gone: never ReasonDropped. It is 0 if neither is so, as on a mismatch.
 	Reason Reason
 	// CutOff means that it is likely this peer that lost its connection: the others, two or more, all
 	// fell silent at once, or one says that it waited for this peer in vain.

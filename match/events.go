@@ -171,7 +171,7 @@ func (e Repaired) String() string {
 	return fmt.Sprintf("frame %d: the state of peer %d was repaired", e.Frame, e.Peer)
 }
 
-// RecordFailed means that Config.Record returned an error. The match goes on, unrecorded.
+// RecordFailed means that Config.Record returned an error, or that this peer has reconnected. The match goes on, unrecorded.
 type RecordFailed struct{ Err error }
 
 func (e RecordFailed) String() string { return fmt.Sprintf("recording stopped: %v", e.Err) }

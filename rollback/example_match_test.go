@@ -114,3 +114,41 @@ func Example_rejoin() {
 	// player 1 left
 	// player 1 is back
 }
+
+// A player whose network is away for longer than the timeout is back in the same session.
+func Example_reconnect() {
+	network := must(simnet.New(1, simnet.Faults{Delay: 30 * time.Millisecond}))
+	start := func(peer match.Peer) match.Session[Race, uint8] {
+		return must(rollback.New(race, match.Config{
+			Transport: network.Transport(peer),
+			Players:   []match.Peer{0, 1},
+			Timeout:   2 * time.Second, // then the others play on without it
+			HoldSeats: 5 * time.Minute,
+			Reconnect: 5 * time.Minute,
+		}))
+	}
+	session, other := start(1), start(0)
+	show := func(event match.Event) {
+		switch e := event.(type) {
+		case match.Reconnecting:
+			fmt.Println("reconnecting:", e.Remaining.Round(time.Second), "left")
+		case match.Reconnected:
+			fmt.Println("reconnected")
+		case match.Left:
+			fmt.Println("player", e.Player, session.WhyLeft(e.Player).Reason)
+		case match.Joined:
+			fmt.Println("player", e.Player, "is back")
+		}
+	}
+	run(network, 1, show, session, other)
+	network.Partition(1)
+	run(network, 3, show, session, other)
+	network.Heal()
+	run(network, 2, show, session, other)
+	// Output:
+	// reconnecting: 5m0s left
+	// reconnecting: 4m59s left
+	// reconnected
+	// player 1 timed out
+	// player 1 is back
+}

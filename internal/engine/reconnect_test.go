@@ -245,3 +245,12 @@ func TestALaptopThatWakesUpAndFindsNobodyHasNotWon(t *testing.T) {
 	assert.Equal(t, match.PeerError{Peer: 0, Reason: match.ReasonTimeout}, causeOf(t, m.Peers[0], match.ErrDropped))
 	assert.Empty(t, leavers(m.Peers[0]))
 }
+
+func TestAWatcherWhoseLastSourceQuitsFindsALatePlayer(t *testing.T) {
+	m := reconnecting(t, rig.Rollback, 1, admitAll, func(m *rig.Match) { m.Config.Players = append(m.Config.Players, match.OpenSeat) })
+	watcher, late := m.Add(9, watches()), m.Add(7, joins, func(p *rig.Peer) { p.Config.Players[1] = 7 })
+	m.Run(3 * second)
+	m.Peers[0].Close()
+	m.Run(5 * second)
+	finish(t, m, late, watcher)
+}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/framelock-go/framelock/internal/engine/peers"
 	"github.com/framelock-go/framelock/internal/engine/role"
+	"github.com/framelock-go/framelock/internal/ledger"
 	"github.com/framelock-go/framelock/internal/network/wire"
 	"github.com/framelock-go/framelock/match"
 )
@@ -83,5 +84,17 @@ func (s *subscription) sourceError(reason match.Reason, why string) error {
 	if s.Ledger.Started() {
 		kind = match.ErrDropped
 	}
+	switch {
+	case s.Config.Reconnect > 0 && len(s.Config.Sources) == 0 && s.othersPlay():
+		reason = match.ReasonTimeout // those who have come since, or come back, are worth asking
+	case reason == match.ReasonDropped:
+		reason = match.ReasonQuit // it is not this peer that was dropped
+	}
 	return s.Peers.Blame(peer, reason, "%w: no source is left; the last was peer %d, and %s", kind, peer, why)
+}
+
+// othersPlay reports whether the match has a member besides the source.
+func (s *subscription) othersPlay() bool {
+	other := func(m *ledger.Member) bool { return m.LeftAt == ledger.Never && m.Peer != s.source.Peer }
+	return s.Ledger.Started() && s.Ledger.Roster.Find(other) != nil
 }
