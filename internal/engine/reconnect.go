@@ -67,7 +67,7 @@ func (s *Session[S, I]) reconnect(gap time.Duration) {
 		s.seek(gap)
 	case e.Ledger.Started() && lostTo(e) != nil:
 		s.beginSeeking(lostTo(e))
-	case e.Config.Watcher || e.Ledger.Own.Lane != nil && e.Ledger.Own.Lane.Begun():
+	case len(e.Config.Claim.Seats) == 0 || e.Ledger.Own.Lane != nil && e.Ledger.Own.Lane.Begun():
 		s.outage = nil
 	}
 }

@@ -139,14 +139,10 @@ func TestAMeshWhoseEveryLinkFailedComesTogetherAgain(t *testing.T) {
 
 func TestALaptopThatWakesUpPlaysAgain(t *testing.T) {
 	inEveryShape(t, func(t *testing.T, mode rig.Mode, shape func(*rig.Match)) {
-		for _, players := range []int{2, 3} {
-			m := reconnecting(t, mode, players, shape)
-			sleeper := m.Peers[players-1]
-			if m.Config.Authority == (match.Authority{}) {
-				sleeper = m.Peers[0]
-			}
-			sleeper.Sleep(30 * second)
-			m.Run(30*second + 50*ms)
+		for _, c := range []struct{ players, sleeper int }{{2, 0}, {2, 1}, {3, 0}} {
+			m := reconnecting(t, mode, c.players, shape)
+			m.Peers[c.sleeper].Sleep(30 * second)
+			m.Run(30*second + 200*ms)
 			assert.Less(t, awaitReunion(m), 3*second)
 			finish(t, m, m.Peers...)
 		}
@@ -253,4 +249,31 @@ func TestAWatcherWhoseLastSourceQuitsFindsALatePlayer(t *testing.T) {
 	m.Peers[0].Close()
 	m.Run(5 * second)
 	finish(t, m, late, watcher)
+}
+
+func TestAMatchFromASaveIsRejoinedWithTheSavesSetUp(t *testing.T) {
+	inEveryShape(t, func(t *testing.T, mode rig.Mode, shape func(*rig.Match)) {
+		var save bytes.Buffer
+		first := playing(t, mode, 3, link(0, 0), func(m *rig.Match) { m.Config.Seed, m.Config.Settings = 77, "cave" })
+		require.NoError(t, first.Peers[0].Session.Save(&save))
+		m := reconnecting(t, mode, 3, shape, func(m *rig.Match) { m.Config.Resume = save.Bytes() })
+		m.Net.Partition(2)
+		m.Run(4 * second)
+		m.Net.Heal()
+		awaitReunion(m)
+		assert.Equal(t, first.Peers[0].Session.Setup(), m.Peers[2].Session.Setup())
+		finish(t, m, m.Peers...)
+	})
+}
+
+func TestAWatcherDoesNotReconnectToTheNextMatch(t *testing.T) {
+	m := reconnecting(t, rig.Rollback, 1, func(m *rig.Match) { m.Config.Watchers, m.Config.Seed = []match.Peer{9}, 0 })
+	watcher := m.Add(9)
+	m.Run(second)
+	m.Peers[0].Crash()
+	m.Run(5 * second)
+	m.Add(0)
+	m.Run(second)
+	require.ErrorIs(t, watcher.Err, match.ErrRefused)
+	require.ErrorContains(t, watcher.Err, "another match")
 }

@@ -25,6 +25,9 @@ func prepareFiles[S, I any](rules *stepper.Rules[S, I], config *setup.Config) (r
 	if err := rules.State.NeverSendable(); err != nil && (config.Join || config.Repair.Times() > 0 || config.Resume != nil) {
 		return resume.Brought{}, fmt.Errorf("match: Config.Join, Repair and Resume need a state that can be sent: %w", err)
 	}
+	if err := rules.State.NeverSendable(); err != nil && config.Reconnect > 0 {
+		return resume.Brought{}, fmt.Errorf("match: Config.Reconnect needs a state that can be sent: %w", err)
+	}
 	if config.Resume == nil {
 		return resume.Brought{}, nil
 	}

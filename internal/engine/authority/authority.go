@@ -246,8 +246,10 @@ func (a *Authority) WaitingFor() (waiting []match.Peer) {
 // MayExtend implements role.Role.
 func (a *Authority) MayExtend(peer match.Peer) bool { return a.clientAt(peer) != nil }
 
-// Awaited implements role.Role.
-func (a *Authority) Awaited() bool { return a.awaited }
+// Awaited implements role.Role. Where nobody can take over, clients that reconnect come back to it.
+func (a *Authority) Awaited() bool {
+	return a.awaited && (a.Config.Reconnect == 0 || len(a.Config.Successors) > 0)
+}
 
 // Sponsor implements role.Role.
 func (a *Authority) Sponsor() feed.Sponsor { return a }

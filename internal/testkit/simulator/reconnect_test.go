@@ -2,7 +2,6 @@ package simulator
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"testing"
 	"time"
@@ -50,7 +49,7 @@ func newReunion(t *testing.T, seed uint64) *reunion {
 	if s.chance(0.3) {
 		c.Watchers = []match.Peer{9}
 	}
-	s.Rules.Terrain = pick(s, 0, 0, 20_000)
+	s.Rules.Terrain, s.Graph, c.Messages = pick(s, 0, 0, 20_000), s.chance(0.1), s.chance(0.5)
 	s.setLinks(simnet.Faults{Delay: s.upTo(80 * ms), Jitter: s.upTo(10 * ms), Loss: s.Rand.Float64() / 10})
 	r := &reunion{scenario: s}
 	s.AddAll(r.equip)
@@ -99,7 +98,7 @@ func (r *reunion) cutLinks() {
 }
 
 func (r *reunion) nap() {
-	p, d := pick(r.scenario, r.alive(func(p *rig.Peer) bool { return p != r.authority })...), r.aWhile()
+	p, d := pick(r.scenario, r.alive(anyone)...), r.aWhile()
 	r.note("peer %d sleeps for %v", p.ID, d)
 	p.Sleep(d)
 	r.awakeAt = max(r.awakeAt, r.Net.Elapsed()+d)
@@ -186,16 +185,15 @@ func (r *reunion) awaitAll() {
 // judgeReasons demands one reason for each departure that two peers both name.
 func (r *reunion) judgeReasons(stayers []*rig.Peer) {
 	for player := range r.Config.Players {
-		named := map[string]match.Reason{}
+		named := map[int64]match.Reason{}
 		for _, p := range stayers {
 			d := p.Session.WhyLeft(player)
 			if d.Frame < p.First {
 				continue // it may be of a match that the peer has since given up
 			}
-			key := fmt.Sprint(d.Peer, d.Frame)
-			reason, known := named[key]
+			reason, known := named[d.Frame]
 			r.Must(d.Frame == 0 || d.Reason != 0 && (!known || reason == d.Reason), "peer %d says %+v of player %d, and another: %v", p.ID, d, player, reason)
-			named[key] = d.Reason
+			named[d.Frame] = d.Reason
 		}
 	}
 }
