@@ -166,7 +166,7 @@ func (l *Lobby) Update() role.Successor {
 	switch {
 	case l.mismatch != "":
 		l.endOnMismatch()
-	case l.Saves.Fetching() || !l.GameIsReady() || l.Config.Return != wire.NotReturning:
+	case l.Saves.Fetching() || !l.GameIsReady():
 		l.checkTimeouts()
 	case !l.Ledger.Mesh() && !slices.ContainsFunc(l.founders, (*founder).missing):
 		return l.start(l.present(), role.Host{})
