@@ -70,8 +70,9 @@ type Session[S, I any] interface {
 	// mesh, or for the authority, after Started.
 	OpenSeat(player int) error
 
-	// HandOver makes this authority a client of the first of Config.Successors that is playing. Its own
-	// players stay in the match. An authority that is leaving need only Close.
+	// HandOver makes this authority a client of the first of Config.Successors that is playing, once
+	// one is less than a second behind. AuthorityChanged announces it. Its own players stay in the
+	// match. An authority that is leaving need only Close.
 	HandOver() error
 
 	// WhyLeft explains a player's newest Left event. It is zero if there has been none.

@@ -113,7 +113,7 @@ func (a *Authority) Closed(r *peers.Remote, goodbye wire.Goodbye, theirs bool) {
 
 // Update implements role.Role.
 func (a *Authority) Update() role.Successor {
-	if a.handingOver && !a.Ledger.Finished() {
+	if a.handingOver && !a.Ledger.Finished() && slices.ContainsFunc(a.clients, a.keepsUp) {
 		return a.handOver()
 	}
 	if len(a.Config.Successors) > 0 {

@@ -195,6 +195,15 @@ func (a *Authority) HandOver() error {
 	return nil
 }
 
+// keepsUp reports whether a client is a successor with no queue on its link, behind which a goodbye would wait.
+func (a *Authority) keepsUp(c *client) bool {
+	if !c.follows(a.Pace.Now) || !slices.Contains(a.Config.Successors, c.Peer) {
+		return false
+	}
+	allowed := int64(a.Pace.Clock.Frames(time.Second)) + int64(c.remote.Status.Delay) + 1
+	return a.Ledger.Final()-c.remote.Hashes.Matched <= allowed
+}
+
 // handOver says goodbye to all, as an authority that leaves does, but keeps this peer's seats.
 func (a *Authority) handOver() role.Successor {
 	for _, r := range a.Peers.All() {

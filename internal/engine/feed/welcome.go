@@ -64,7 +64,7 @@ func (f *Feed) begin(g *guest) *wire.Welcome {
 	case l.Oldest() == l.First && (expected || frame <= l.First):
 		// Those who were expected see the match from its beginning, while that is still held.
 		frame, state = l.First, f.runner.FirstState
-	case frame >= f.runner.Game.Oldest():
+	case frame >= max(f.runner.Game.Oldest(), l.Oldest()):
 		state = f.runner.Game.Bytes([]byte{}, frame)
 	case len(f.held.states) > 0 && f.held.states[0].frame <= frame:
 		frame, state = f.held.states[0].frame, f.held.states[0].bytes

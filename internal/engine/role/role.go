@@ -38,7 +38,7 @@ type Role interface {
 	MayExtend(peer match.Peer) bool
 	// Drop removes the player at a peer for good.
 	Drop(peer match.Peer, why string) error
-	// HandOver gives the authority to a successor, in the next Update.
+	// HandOver gives the authority to a successor, as soon as one is ready.
 	HandOver() error
 	// Awaited reports whether someone would give this peer up if it were away.
 	Awaited() bool

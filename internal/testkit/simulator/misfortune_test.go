@@ -343,7 +343,7 @@ func (s *scenario) restless(p *rig.Peer) bool {
 		return false
 	}
 	if s.machines[p].watcher && s.Config.WatchDelay > 0 && s.plant == nil {
-		return p.Session.Frame() < 0 // it is to be far behind at the finish
+		return p.Session.Frame() < 0 || p.Away // it is to be far behind at the finish
 	}
 	if p.Confirmed <= s.healedAt+10 || len(seatsOf(p)) > 0 && !s.plays(p) {
 		return true
