@@ -143,3 +143,12 @@ func TestAStandInTakesAnOpenedSeatAndKeepsTheKick(t *testing.T) {
 		finish(t, m, standIn, welcome)
 	})
 }
+
+func TestSurvivorsThatSawDifferentReasonsSettleOnOne(t *testing.T) {
+	m := playing(t, rig.Rollback, 3, link(60*ms, 0), nil)
+	m.Peers[2].Close()
+	require.NoError(t, m.Peers[1].Session.Drop(2))
+	m.Run(second)
+	assert.Equal(t, match.ReasonDropped, m.Peers[0].Session.WhyLeft(2).Reason)
+	finish(t, m, m.Peers[:2]...)
+}
