@@ -53,10 +53,10 @@ func (s *Session[S, I]) OpenSeat(player int) error {
 		return fmt.Errorf("match: there is no player %d; the match has %d", player, l.Setup.Players)
 	}
 	holder := l.Roster.Holder(player)
-	if holder == nil || holder.OpenedAt(player) != ledger.Never {
+	if holder == nil || holder.Vacated(player) {
 		return fmt.Errorf("match: player %d's seat is open already", player)
 	}
-	return l.Own.Propose(ledger.OpenItem(holder, player))
+	return l.Own.Propose(ledger.OpenItem(holder.Peer, player))
 }
 
 // WhyLeft explains a player's newest Left event.

@@ -27,9 +27,9 @@ type opening struct {
 // BanItem says, in a row, that a peer gets no seat any more.
 func BanItem(peer match.Peer) Item { return Item{Kind: Ban, Body: field.AppendCount(nil, int64(peer))} }
 
-// OpenItem says, in a row, that one of a member's seats is not held for it.
-func OpenItem(m *Member, seat int) Item {
-	return Item{Kind: Open, Player: seat, Body: field.AppendCount(nil, m.ID)}
+// OpenItem says, in a row, that a seat is not held for a peer.
+func OpenItem(peer match.Peer, seat int) Item {
+	return Item{Kind: Open, Player: seat, Body: field.AppendCount(nil, int64(peer))}
 }
 
 // Banned reports whether the game has dropped a peer.
@@ -43,19 +43,35 @@ func (ro *Roster) ban(peer match.Peer, frame int64) {
 	}
 }
 
-// OpenedAt returns the row from which one of the member's seats is open to all, or Never.
-func (m *Member) OpenedAt(seat int) int64 {
+// openingOf returns the row that has said that one of the member's seats is not held for it, or Never.
+func (m *Member) openingOf(seat int) int64 {
 	if i := slices.IndexFunc(m.openings, func(o opening) bool { return o.seat == seat }); i >= 0 {
-		return max(m.openings[i].frame, m.LeftAt)
+		return m.openings[i].frame
 	}
 	return Never
 }
 
-func (ro *Roster) open(id, seat int, frame int64) {
-	m := ro.Holder(seat)
-	if m != nil && m.ID == id && !slices.ContainsFunc(m.openings, func(o opening) bool { return o.seat == seat }) {
-		m.openings = append(m.openings, opening{seat, frame})
+// Vacated reports whether the member has left a seat that is not held for it.
+func (m *Member) Vacated(seat int) bool { return m.LeftAt != Never && m.openingOf(seat) != Never }
+
+// open marks each of a peer's members, since one may be on its way back to the seat, and arrive or not.
+func (ro *Roster) open(peer match.Peer, seat int, frame int64) {
+	for _, m := range ro.members {
+		if m.Peer == peer && slices.Contains(m.Seats, seat) && m.openingOf(seat) == Never {
+			m.openings = append(m.openings, opening{seat, frame})
+		}
 	}
+}
+
+// OpensAt reports whether a frame's row is the one from which a seat is open.
+func (ro *Roster) OpensAt(seat int, frame int64) bool {
+	from := int64(-1)
+	for _, m := range ro.members {
+		if said := m.openingOf(seat); said <= frame {
+			from = max(from, said, m.LeftAt)
+		}
+	}
+	return from == frame
 }
 
 func readPeer(r *field.Reader) match.Peer { return match.Peer(r.Count(math.MaxUint32)) }

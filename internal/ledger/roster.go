@@ -151,8 +151,8 @@ func (ro *Roster) Apply(frame int64, items []Item) {
 				ro.ban(peer, frame)
 			}
 		case Open:
-			if id := ReadMemberID(&r); r.Done() {
-				ro.open(id, item.Player, frame)
+			if peer := readPeer(&r); r.Done() {
+				ro.open(peer, item.Player, frame)
 			}
 		case Ruling:
 			ro.beginTerm(frame, item)

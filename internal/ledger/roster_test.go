@@ -73,3 +73,14 @@ func FuzzRoster(f *testing.F) {
 		}
 	})
 }
+
+func TestASeatOpensAlthoughItsPlayerWasOnItsWayBack(t *testing.T) {
+	founder := &Member{Identity: Identity{Peer: 4, Nonce: 1}, Claim: Claim{Seats: []int{0}, Choices: []string{""}}}
+	ro := NewRoster(1, 60, []*Member{founder})
+	ro.Apply(10, []Item{LeaveItem(founder, 0)})
+	ro.Apply(20, []Item{AdmitItem(Identity{Peer: 4, Nonce: 3}, founder.Claim, 9), OpenItem(4, 0)})
+	assert.False(t, ro.OpensAt(0, 20))
+	ro.Apply(22, []Item{LeaveItem(ro.Holder(0), 0)})
+	assert.True(t, ro.OpensAt(0, 22))
+	assert.True(t, ro.Holder(0).Vacated(0))
+}

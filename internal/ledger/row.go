@@ -16,7 +16,7 @@ const (
 	Leave               // the roster loses a member; a step ignores it
 	Away                // Player is absent from this frame on, although its member stays; a step ignores it
 	Ban                 // Body is a varint: a peer that gets no seat from here on; a step ignores it
-	Open                // Body is a member, whose seat Player is open once it has left; a step ignores it
+	Open                // Body is a peer, whose seat Player is open once it has left; a step ignores it
 	Ruling              // the authority refuses Player's next command or, with a Body, begins a term; a step ignores it
 	Command Kind = 8
 )

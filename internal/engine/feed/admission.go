@@ -100,7 +100,7 @@ func (f *Feed) checkClaim(g *guest) (open bool, why string) {
 	for _, seat := range seats {
 		holder := roster.Holder(seat)
 		switch {
-		case holder == nil || holder.OpenedAt(seat) != ledger.Never:
+		case holder == nil || holder.Vacated(seat):
 			open = true
 		case holder.Peer == g.Peer && holder.Late() && holder.From >= final:
 			open = true // an earlier try of this guest's is being undone

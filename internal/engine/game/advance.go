@@ -80,6 +80,7 @@ func (r *Runner) confirm() {
 			for _, item := range r.ledger.Row(frame).Items {
 				r.announce(frame, item)
 			}
+			r.announceOpenings(frame)
 			r.announced++
 		}
 	}
@@ -103,11 +104,6 @@ func (r *Runner) announce(frame int64, item ledger.Item) {
 			r.PickDelay()
 			r.out.Emit(match.RateChanged{Frame: frame, TickRate: rate})
 		}
-	case ledger.Open:
-		opened := r.ledger.Roster.Find(func(m *ledger.Member) bool { return m.LeftAt < frame && m.OpenedAt(item.Player) == frame })
-		if opened != nil {
-			r.out.Emit(match.SeatOpened{Player: item.Player, Frame: frame})
-		}
 	case ledger.Leave:
 		body := field.NewReader(item.Body)
 		id := ledger.ReadMemberID(&body)
@@ -123,9 +119,18 @@ func (r *Runner) announce(frame int64, item ledger.Item) {
 			if wasAway := frame > max(left.From, r.ledger.Oldest()) && r.ledger.Row(frame-1).Cell(player, r.Schema.InputSize)[0] == 0; !wasAway {
 				r.announceLeft(player, match.Departure{Peer: left.Peer, Frame: frame, Reason: left.Reason})
 			}
-			if left.OpenedAt(player) == frame {
-				r.out.Emit(match.SeatOpened{Player: player, Frame: frame})
-			}
+		}
+	}
+}
+
+func (r *Runner) announceOpenings(frame int64) {
+	mayOpen := func(item ledger.Item) bool { return item.Kind == ledger.Open || item.Kind == ledger.Leave }
+	if !slices.ContainsFunc(r.ledger.Row(frame).Items, mayOpen) {
+		return
+	}
+	for seat := range r.ledger.Setup.Players {
+		if r.ledger.Roster.OpensAt(seat, frame) {
+			r.out.Emit(match.SeatOpened{Player: seat, Frame: frame})
 		}
 	}
 }
