@@ -147,7 +147,8 @@ func (e *engine) checkAbsence(gap time.Duration) {
 
 // release forgets the snapshots, rows and hashes that nobody can ask for any more.
 func (e *engine) release() {
-	e.Runner.Game.Release(e.Config.LastHashed(e.Feed.OldestState()))
+	oldest := e.Feed.OldestState()
+	e.Runner.Game.Release(e.Config.LastHashed(oldest), oldest)
 	e.Ledger.Release(e.Feed.OldestRow())
 }
 

@@ -152,7 +152,7 @@ func (t trainer[S, I]) follow(way recent.Way) []byte {
 	}
 	for _, row := range way.Rows {
 		states.Step(row)
-		states.Release(states.Frame())
+		states.Release(states.Frame(), states.Frame())
 	}
 	return states.Bytes([]byte{}, states.Frame())
 }

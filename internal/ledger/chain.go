@@ -29,6 +29,8 @@ func ReadMark(r *field.Reader) Mark { return Mark{Chain: r.Uint64(), Inputs: r.U
 // Entry is what is known of one confirmed state.
 type Entry struct {
 	Mark
+	// Hash is that of all the state's bytes, as files and events give it. The chain has another, of its
+	// parts, so this one is set only for the first and the last state, and by a peer that records.
 	Hash   snapshot.Hash
 	Hashed bool
 	Last   bool // the match finished here
@@ -39,12 +41,13 @@ func FirstEntry(hash snapshot.Hash) Entry {
 	return Entry{Mark: Mark{Chain: field.Mix(0, binary.LittleEndian.Uint64(hash[:]))}, Hash: hash, Hashed: true}
 }
 
-// Set makes this the entry of the state that a row led to. hash is nil if that state is not hashed.
+// Set makes this the entry of the state that a row led to. hash is the one that peers compare, or nil if
+// that state is not hashed.
 func (e *Entry) Set(before Mark, row *Row, hash *snapshot.Hash, last bool) {
 	e.Inputs = foldRow(before.Inputs, row)
 	e.Chain, e.Hashed, e.Last = field.Mix(before.Chain, e.Inputs), hash != nil, last
 	if hash != nil {
-		e.Chain, e.Hash = field.Mix(e.Chain, binary.LittleEndian.Uint64(hash[:])), *hash
+		e.Chain = field.Mix(e.Chain, binary.LittleEndian.Uint64(hash[:]))
 	}
 	if last {
 		e.Chain = field.Mix(e.Chain, 1)

@@ -173,7 +173,7 @@ func (d *Desk) takeStateRequest(r *peers.Remote, request *wire.StateRequest) lin
 	p.served = true
 	frame := request.Frame
 	state := link.State{Frame: frame, Platform: record.Platform()}
-	state.Missing = frame < d.oldestKept() || frame > d.mayLearn(r) || r.Sending != nil
+	state.Missing = !d.keeps(frame) || frame > d.mayLearn(r) || r.Sending != nil
 	if !state.Missing {
 		state.Bytes, state.Last = d.Runner.Game.Bytes(nil, frame), d.Ledger.Entry(frame).Last
 	}
@@ -199,6 +199,8 @@ func (d *Desk) mayLearn(r *peers.Remote) int64 {
 	return d.Ledger.Confirmed()
 }
 
-// oldestKept returns the first frame whose state and entry are both held. A source plays on through
-// a diagnosis with a guest, so this moves.
-func (d *Desk) oldestKept() int64 { return max(d.Runner.Game.Oldest(), d.Ledger.Oldest()) }
+// keeps reports whether a frame's state and entry are both held. A source plays on through a diagnosis
+// with a guest, so this changes.
+func (d *Desk) keeps(frame int64) bool {
+	return frame >= d.Ledger.Oldest() && d.Runner.Game.Keeps(frame)
+}

@@ -49,7 +49,7 @@ func (q *diagnosis) find() {
 		}
 	}
 	slices.Sort(f.odd)
-	if frame >= q.oldestKept() {
+	if q.keeps(frame) {
 		f.ourState, f.ourLast = q.Runner.Game.Bytes([]byte{}, frame), q.Ledger.Entry(frame).Last
 	}
 	transfers := time.Duration(len(f.ourState)*len(q.with)/slowestTransfer) * time.Second
@@ -134,7 +134,11 @@ func (q *diagnosis) report(e match.Desync) []byte {
 	if theirs := q.finding.theirState(); theirs != nil && q.Runner.Schema.State.Valid(theirs.Bytes) {
 		report.Sides[1].Platform, report.Sides[1].State = theirs.Platform, theirs.Bytes
 	}
-	if first := max(e.LastAgreed, q.oldestKept()); first <= e.Frame && e.Frame <= l.Confirmed() {
+	first := max(e.LastAgreed, l.Oldest())
+	for first <= min(e.Frame, l.Confirmed()) && !q.keeps(first) {
+		first++
+	}
+	if first <= e.Frame && e.Frame <= l.Confirmed() {
 		report.FirstRow, report.Before = first, game.Bytes([]byte{}, first)
 		for frame := first; frame < e.Frame; frame++ {
 			report.Rows = append(report.Rows, *l.Row(frame))

@@ -110,8 +110,8 @@ func (q *diagnosis) repairSelf() {
 	if theirs == nil {
 		return
 	}
-	entry := q.entryOf(theirs)
-	if entry.Mark != f.reference.At(f.frame) || !q.Runner.Schema.State.Valid(theirs.Bytes) {
+	entry, valid := q.entryOf(theirs)
+	if !valid || entry.Mark != f.reference.At(f.frame) {
 		q.Peers.Expel(f.other.Remote, "its state does not match its hash")
 		return
 	}
@@ -121,15 +121,19 @@ func (q *diagnosis) repairSelf() {
 }
 
 // entryOf returns the entry that this peer's ledger would have, had it stepped to another's state.
-func (q *diagnosis) entryOf(state *link.State) ledger.Entry {
-	l, hash := q.Ledger, snapshot.Hash(q.Runner.Schema.State.Hash(state.Bytes))
-	entry := ledger.FirstEntry(hash)
+func (q *diagnosis) entryOf(state *link.State) (entry ledger.Entry, valid bool) {
+	l, codec := q.Ledger, q.Runner.Schema.State
+	if !codec.Valid(state.Bytes) {
+		return entry, false
+	}
+	entry = ledger.FirstEntry(codec.Hash(state.Bytes))
 	if state.Frame > l.Oldest() {
+		hash := snapshot.Hash(codec.PartsHash(state.Bytes))
 		counted := &hash
 		if !q.Config.Hashes(state.Frame, state.Last) {
 			counted = nil
 		}
 		entry.Set(l.Entry(state.Frame-1).Mark, l.Row(state.Frame-1), counted, state.Last)
 	}
-	return entry
+	return entry, true
 }

@@ -52,7 +52,7 @@ func (f *Feed) holdBackWatchers() {
 		last := h.states[len(h.states)-1]
 		due = frame > last.frame && now-last.at >= max(delay/2, time.Second)
 	}
-	if due && frame >= game.Oldest() {
+	if due && game.Keeps(frame) {
 		h.states = append(h.states, oldState{moment{frame, now}, game.Bytes([]byte{}, frame)})
 	}
 }

@@ -64,7 +64,7 @@ func (f *Feed) begin(g *guest) *wire.Welcome {
 	case l.Oldest() == l.First && (expected || frame <= l.First):
 		// Those who were expected see the match from its beginning, while that is still held.
 		frame, state = l.First, f.runner.FirstState
-	case frame >= max(f.runner.Game.Oldest(), l.Oldest()):
+	case frame >= l.Oldest() && f.runner.Game.Keeps(frame):
 		state = f.runner.Game.Bytes([]byte{}, frame)
 	case len(f.held.states) > 0 && f.held.states[0].frame <= frame:
 		frame, state = f.held.states[0].frame, f.held.states[0].bytes
@@ -75,6 +75,9 @@ func (f *Feed) begin(g *guest) *wire.Welcome {
 	welcome := &wire.Welcome{
 		Frame: frame, Entry: *l.Entry(frame), WithState: state != nil,
 		Seed: l.Setup.Seed, Choices: l.Setup.Choices, Roster: l.Roster, Now: f.pace.Real,
+	}
+	if state != nil {
+		welcome.Entry.Hash = f.runner.Schema.State.Hash(state)
 	}
 	if f.peers.SaveInvolved(g.Remote) {
 		welcome.WithSettings, welcome.SettingsSize = true, len(l.Setup.Settings)

@@ -73,6 +73,9 @@ func (r *Runner) confirm() {
 		if r.config.Hashes(frame+1, last) {
 			hash := r.Game.Hash(frame + 1)
 			r.ledger.Confirm(&hash, last)
+			if last || r.config.Record != nil || r.config.KeepLast > 0 {
+				r.ledger.Entry(frame + 1).Hash = r.Game.PlainHash(frame + 1)
+			}
 		} else {
 			r.ledger.Confirm(nil, last)
 		}

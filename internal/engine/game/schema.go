@@ -22,11 +22,12 @@ type Game interface {
 	Confirm(frame int64)
 
 	Hash(frame int64) snapshot.Hash
+	PlainHash(frame int64) snapshot.Hash
 	Bytes(dst []byte, frame int64) []byte
 	Sendable(frame int64) error
-	Oldest() int64
+	Keeps(frame int64) bool
 	Size() int
-	Release(frame int64)
+	Release(hashed, frame int64)
 
 	Read(player int, frame int64, cell []byte)
 	Predict(cell []byte, frame int64, ahead int)

@@ -92,7 +92,7 @@ func (r *Recorder) writeStalls() {
 
 // Desync keeps the first state that differs whole, so that two peers' replays name the field.
 func (r *Recorder) Desync(frame int64) {
-	if r.writer != nil && max(r.frame, r.runner.Game.Oldest()) <= frame && frame <= r.ledger.Confirmed() {
+	if r.writer != nil && r.frame <= frame && frame <= r.ledger.Confirmed() && r.runner.Game.Keeps(frame) {
 		r.keyFrameAt(frame)
 	}
 }

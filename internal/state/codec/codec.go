@@ -63,6 +63,15 @@ func (t *Type) Diff(a, b []byte, limit int) ([]plan.Difference, error) {
 // Hash is [Layout.Hash].
 func (t *Type) Hash(data []byte) [32]byte { return t.layout.Hash(data) }
 
+// PartsHash returns the hash that peers compare, of bytes that are Valid. It is Hash, unless the state
+// is plain and has large slices.
+func (t *Type) PartsHash(data []byte) [32]byte {
+	if t.plain != nil {
+		return t.plain.PartsHash(data)
+	}
+	return t.Hash(data)
+}
+
 // Equal reports whether two states' bytes are equal in what peers compare.
 func (t *Type) Equal(a, b []byte) bool {
 	return bytes.Equal(t.layout.Compared(a), t.layout.Compared(b))

@@ -23,6 +23,11 @@ type Source interface {
 
 // Tree keeps the values of BLAKE3's subtrees from one hash to the next. The zero value is ready.
 type Tree struct {
+	// Lean spares the 31 KiB that make a change in the first group cheaper, for one tree among many.
+	Lean bool
+
+	sum          [32]byte
+	summed       bool       // nothing has changed since
 	size, chunks int        // at the last Sum
 	levels       [][]branch // levels[l][i] is over the chunks from i<<l, up to (i+1)<<l or the end
 	changed      []uint16   // by group: a bit for each chunk that has changed since the last Sum
@@ -43,6 +48,7 @@ func (t *Tree) Change(group int, chunks uint16) {
 	if group >= len(t.changed) {
 		return
 	}
+	t.summed = false
 	before := t.changed[group]
 	t.changed[group] |= chunks
 	for fresh := chunks &^ before; fresh != 0; fresh &= fresh - 1 {
@@ -63,10 +69,13 @@ func (t *Tree) Sum(source Source, size int) [32]byte {
 	if size != t.size || t.levels == nil {
 		t.resize(size)
 	}
-	var root words
-	t.compress(&root, source, bits.Len(uint(t.chunks-1)), 0, guts.FlagRoot)
-	clear(t.changed)
-	return hashOf(root[:8])
+	if !t.summed {
+		var root words
+		t.compress(&root, source, bits.Len(uint(t.chunks-1)), 0, guts.FlagRoot)
+		clear(t.changed)
+		t.sum, t.summed = hashOf(root[:8]), true
+	}
+	return t.sum
 }
 
 // Size returns the bytes held.
@@ -86,10 +95,10 @@ func (t *Tree) resize(size int) {
 	for chunk := min(size, t.size) / ChunkSize; chunk < max(chunks, t.chunks); chunk++ {
 		t.Change(chunk/GroupChunks, 1<<(chunk%GroupChunks))
 	}
-	if more := min(chunks, GroupChunks) - len(t.leaves); more > 0 {
+	if more := min(chunks, GroupChunks) - len(t.leaves); more > 0 && !t.Lean {
 		t.leaves = append(t.leaves, make([]leaf, more)...)
 	}
-	t.size, t.chunks = size, chunks
+	t.size, t.chunks, t.summed = size, chunks, false
 }
 
 func (t *Tree) value(source Source, level, i int) *[8]uint32 {

@@ -2,7 +2,8 @@
 //
 // The newest frame's hashed bytes are kept whole, and an earlier frame as the chunks that the next
 // one overwrote. They are found by comparing, and a hash is computed from those chunks alone. Those bytes
-// are all of a plain state's snapshot. A graph has an image beside them, of its objects where they lie.
+// are all of a plain state's snapshot, and each of its large slices is kept and hashed as a part of its
+// own. A graph has one part, and an image beside it, of its objects where they lie.
 //
 // What a call costs depends on the size of the state and on how far it reaches, never on how many
 // frames are kept. Once the run has been at its longest and busiest, nothing allocates for a plain
@@ -16,17 +17,17 @@ import (
 	"github.com/framelock-go/framelock/snapshot"
 )
 
-// History is the snapshots of the frames from Oldest to Newest.
+// History is the snapshots of the frames from Oldest to Newest, less those that Thin has taken.
 type History[S any] struct {
-	store store
+	parts parts
 	path  path[S]
 }
 
-// path carries one kind of state to and from a store. Its methods are those of [History].
+// path carries one kind of state to and from its parts. Its methods are those of [History].
 type path[S any] interface {
 	Save(state *S) error
 	Rewind(frame int64, state *S) error
-	Release(frame int64)
+	Release(frame int64, pin bool)
 	Append(dst []byte, frame int64) []byte
 	Copy(frame int64, into *codec.Instance[S], shareLeftOut bool) error
 	Size() int
@@ -36,26 +37,36 @@ type path[S any] interface {
 func New[S any](c *codec.Codec[S], state *S, frame int64) (*History[S], error) {
 	h := new(History[S])
 	if c.Plain != nil {
-		h.path = &plainPath[S]{codec: c.Plain, store: &h.store}
+		h.path = &plainPath[S]{codec: c.Plain, parts: &h.parts}
 	} else {
-		h.path = &graphPath[S]{codec: c.Graph, store: &h.store}
+		h.path = &graphPath[S]{codec: c.Graph, parts: &h.parts}
 	}
 	longest, fixed := c.FixedSize()
 	if !fixed {
 		longest = math.MaxInt
 	}
-	h.store.start(frame, longest)
+	h.parts.start(frame, longest)
 	return h, h.Save(state)
 }
 
 // Oldest returns the first frame that is kept.
-func (h *History[S]) Oldest() int64 { return h.store.oldest }
+func (h *History[S]) Oldest() int64 {
+	if pin := &h.parts.first.pin; pin.held {
+		return pin.frame
+	}
+	return h.parts.first.oldest
+}
+
+// Keeps reports whether a frame is kept.
+func (h *History[S]) Keeps(frame int64) bool {
+	return frame == h.Oldest() || h.parts.first.oldest <= frame && frame <= h.Newest()
+}
 
 // Newest returns the last frame that is kept.
-func (h *History[S]) Newest() int64 { return h.store.newest() }
+func (h *History[S]) Newest() int64 { return h.parts.first.newest() }
 
 // Size returns the bytes held, besides the slices of the structs that were restored.
-func (h *History[S]) Size() int { return h.store.held() + h.path.Size() }
+func (h *History[S]) Size() int { return h.parts.held() + h.path.Size() }
 
 // Save keeps the state as the frame after Newest. On an error, it keeps nothing.
 func (h *History[S]) Save(state *S) error { return h.path.Save(state) }
@@ -68,12 +79,24 @@ func (h *History[S]) Rewind(frame int64, state *S) error { return h.path.Rewind(
 func (h *History[S]) Release(frame int64) {
 	frame = min(frame, h.Newest())
 	if frame > h.Oldest() {
-		h.path.Release(frame)
+		h.path.Release(max(frame, h.parts.first.oldest), false)
 	}
 }
 
-// Hash returns a frame's hash. It is cheapest near the last one hashed.
-func (h *History[S]) Hash(frame int64) snapshot.Hash { return h.store.hash(frame) }
+// Thin is Release, except that it keeps Oldest. That frame can then be read, but not hashed or rewound to.
+func (h *History[S]) Thin(frame int64) {
+	frame = min(frame, h.Newest())
+	if frame > h.parts.first.oldest {
+		h.path.Release(frame, true)
+	}
+}
+
+// Hash returns the hash of a frame that peers compare, as codec.Type.PartsHash does. It is cheapest
+// near the last one hashed.
+func (h *History[S]) Hash(frame int64) snapshot.Hash { return h.parts.hash(frame) }
+
+// PlainHash returns the hash of a frame that files hold, as codec.Type.Hash does.
+func (h *History[S]) PlainHash(frame int64) snapshot.Hash { return h.parts.plainHash(frame) }
 
 // Append appends a frame's canonical bytes.
 func (h *History[S]) Append(dst []byte, frame int64) []byte { return h.path.Append(dst, frame) }

@@ -65,6 +65,39 @@ func (g *growing) step(r *rand.Rand) {
 	}
 }
 
+// nation has large slices that come, go, grow, swap their memory and share it.
+type nation struct {
+	Fogs   [3][]byte
+	Cities []growing
+	Units  []unit
+}
+
+func (n *nation) step(r *rand.Rand) {
+	a, b := &n.Fogs[r.IntN(3)], &n.Fogs[r.IntN(3)]
+	switch r.IntN(16) {
+	case 0:
+		*a, *b = *b, *a
+	case 1:
+		*a = *b
+	case 2, 3:
+		*a = make([]byte, []int{0, 16383, 16384, 50000, 50000}[r.IntN(5)])
+	case 4:
+		n.Cities = append(n.Cities[:r.IntN(len(n.Cities)+1)], growing{Blob: make([]byte, 40000)})
+	case 5:
+		n.Cities = slices.Clone(n.Cities[min(1, len(n.Cities)):])
+	case 6:
+		n.Units = make([]unit, []int{63, 64, 2500}[r.IntN(3)])
+	}
+	scribble(r, *a)
+	if len(n.Cities) > 0 {
+		n.Cities[r.IntN(len(n.Cities))].step(r)
+	}
+	if len(n.Units) > 0 {
+		u := &n.Units[r.IntN(len(n.Units))]
+		u.Path = append(u.Path[:r.IntN(len(u.Path)+1)], make([]int16, r.IntN(2000))...)
+	}
+}
+
 // linked has long plain parts, with and without padding, which a restore takes from the store.
 type linked struct {
 	growing
@@ -99,25 +132,38 @@ func equalsPlainCopies[S any](t *testing.T, step func(*S, *rand.Rand)) {
 		same := func(frame int64, got []byte) {
 			require.True(t, bytes.Equal(copies[frame-first], got), "seed %d, frame %d", seed, frame)
 		}
+		dense := first // all frames from here on are kept
 		for range 400 {
-			frame := h.Oldest() + r.Int64N(h.Newest()-h.Oldest()+1)
-			switch r.IntN(12) {
+			frame := dense + r.Int64N(h.Newest()-dense+1)
+			switch r.IntN(13) {
 			case 0:
 				require.NoError(t, h.Rewind(frame, state))
 				copies = copies[:frame-first+1]
 				same(frame, c.Append(nil, state))
 			case 1:
-				h.Release(frame)
-				require.Equal(t, frame, h.Oldest())
-			case 2:
+				if dense = frame; r.IntN(3) > 0 {
+					oldest := h.Oldest()
+					h.Thin(frame)
+					require.Equal(t, oldest, h.Oldest())
+					require.Equal(t, frame-1 == oldest, h.Keeps(frame-1))
+				} else {
+					h.Release(frame)
+					require.Equal(t, frame, h.Oldest())
+				}
+			case 2, 3:
+				if r.IntN(3) == 0 {
+					frame = h.Oldest()
+				}
 				require.NoError(t, h.Copy(frame, other, false))
 				require.True(t, c.Equal(copies[frame-first], c.Append(nil, other.State)), "seed %d, frame %d", seed, frame)
 				same(frame, h.Append(nil, frame))
-			case 3, 4, 5:
+			case 4, 5, 6:
 				if r.IntN(3) > 0 {
 					frame = h.Newest()
 				}
-				require.Equal(t, snapshot.Hash(blake3.Sum256(c.Layout().Compared(copies[frame-first]))), h.Hash(frame), "seed %d, frame %d", seed, frame)
+				data := copies[frame-first]
+				require.Equal(t, snapshot.Hash(c.PartsHash(data)), h.Hash(frame), "seed %d, frame %d", seed, frame)
+				require.Equal(t, snapshot.Hash(blake3.Sum256(c.Layout().Compared(data))), h.PlainHash(frame), "seed %d, frame %d", seed, frame)
 			default:
 				step(state, r)
 				require.NoError(t, h.Save(state))
@@ -137,7 +183,29 @@ func TestHistoryEqualsPlainCopiesAndHashes(t *testing.T) {
 		equalsPlainCopies(t, func(s *[]byte, r *rand.Rand) { *s = resize(r, *s); scribble(r, *s) })
 	})
 	t.Run("nested slices", func(t *testing.T) { equalsPlainCopies(t, (*growing).step) })
+	t.Run("large slices", func(t *testing.T) { equalsPlainCopies(t, (*nation).step) })
 	t.Run("a graph", func(t *testing.T) { equalsPlainCopies(t, (*linked).step) })
+}
+
+func TestASaveThatFailsHalfwayKeepsNothing(t *testing.T) {
+	type loop struct {
+		Blob []byte
+		Next []loop
+	}
+	c, err := codec.New[loop]([]graph.Rule{})
+	require.NoError(t, err)
+	state := &loop{Blob: make([]byte, 40000)}
+	want := c.Append(nil, state)
+	h, err := New(c, state, 0)
+	require.NoError(t, err)
+
+	state.Blob[0], state.Next = 1, make([]loop, 1)
+	state.Next[0] = loop{Blob: make([]byte, 20), Next: state.Next}
+	require.ErrorContains(t, h.Save(state), "hold itself")
+	require.Zero(t, h.Newest())
+	require.Equal(t, snapshot.Hash(c.PartsHash(want)), h.Hash(0))
+	require.NoError(t, h.Rewind(0, state))
+	require.True(t, bytes.Equal(want, c.Append(nil, state)))
 }
 
 func TestComparingByWordsSeesEveryByte(t *testing.T) {

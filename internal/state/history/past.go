@@ -8,8 +8,9 @@ import (
 
 // page is one group of chunks.
 type page struct {
-	newest []byte
-	stale  bool // a rewind has yet to copy it out
+	newest    []byte
+	changedAt int64  // by its store's clock
+	pinned    uint16 // a bit for each chunk that the store's pin holds
 
 	// The page in the frame that is looked at, if look is the past's. If not, it is the newest.
 	look    int64
@@ -20,25 +21,35 @@ type page struct {
 
 // past is an earlier frame, read from the pages and the log without changing them.
 type past struct {
-	pages  []page
-	look   int64  // counts the frames looked at
-	joined []byte // room for bytes that do not lie side by side
+	pages []page
+	look  int64 // counts the frames looked at
+	stock *stock
 }
 
 // look returns a frame, until the next call of any method.
 func (s *store) look(frame int64) *past {
-	s.past.pages = s.pages
+	s.past.pages, s.past.stock = s.pages, s.stock
 	s.past.look++
-	for position, end := s.log.Len()-1, s.logEnd(frame); position >= end; position-- {
-		u := s.log.At(position)
-		if p := s.past.page(u.page); u.chunks == wholePage {
-			p.base, p.patched = u.old, 0
-		} else {
-			p.patched |= u.chunks
-			p.patches[bits.TrailingZeros16(u.chunks)] = u.old
-		}
+	end, pinned := 0, s.pin.log
+	if !s.pin.holds(frame) {
+		end, pinned = s.logEnd(frame), nil
+	}
+	for position := s.log.Len() - 1; position >= end; position-- {
+		s.past.undo(s.log.At(position))
+	}
+	for position := len(pinned) - 1; position >= 0; position-- {
+		s.past.undo(&pinned[position])
 	}
 	return &s.past
+}
+
+func (t *past) undo(u *undo) {
+	if p := t.page(u.page); u.chunks == wholePage {
+		p.base, p.patched = u.old, 0
+	} else {
+		p.patched |= u.chunks
+		p.patches[bits.TrailingZeros16(u.chunks)] = u.old
+	}
 }
 
 func (t *past) page(index int) *page {
@@ -49,10 +60,11 @@ func (t *past) page(index int) *page {
 	return p
 }
 
-// patchesIn returns the bits of the patched chunks from one offset in the page up to another.
-func (p *page) patchesIn(from, to int) uint {
-	return uint(p.patched) & (1<<((to+chunkSize-1)/chunkSize) - 1<<(from/chunkSize))
-}
+// chunksIn returns a bit for each chunk of a page from one offset up to another.
+func chunksIn(from, to int) uint { return 1<<((to+chunkSize-1)/chunkSize) - 1<<(from/chunkSize) }
+
+// patchesIn is chunksIn for the patched chunks.
+func (p *page) patchesIn(from, to int) uint { return uint(p.patched) & chunksIn(from, to) }
 
 // Bytes implements digest.Source.
 func (t *past) Bytes(from, to int) []byte {
@@ -65,10 +77,10 @@ func (t *past) Bytes(from, to int) []byte {
 		return p.base[start:][:length]
 	case length <= chunkSize:
 		return p.patches[start/chunkSize][:length]
-	case t.joined == nil:
-		t.joined = make([]byte, pageSize)
+	case t.stock.joined == nil:
+		t.stock.joined = make([]byte, pageSize)
 	}
-	return t.append(t.joined[:0], from, to)
+	return t.append(t.stock.joined[:0], from, to)
 }
 
 // append appends the bytes from the start of a chunk up to an offset in the same page.

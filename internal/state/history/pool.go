@@ -1,6 +1,35 @@
 package history
 
-import "github.com/framelock-go/framelock/internal/state/digest"
+import (
+	"slices"
+
+	"github.com/framelock-go/framelock/internal/state/digest"
+)
+
+// largestStep is the most bytes that a pool adds beyond what it is asked for.
+const largestStep = 32 << 10
+
+// stock is the memory that the stores of one history share.
+type stock struct {
+	pages, chunks pool
+	joined        []byte // room for bytes of an earlier frame that do not lie side by side
+}
+
+// newStock returns the memory for stores of which none will be longer than longest.
+func newStock(longest int) *stock {
+	length := min(longest, pageSize)
+	return &stock{pages: newPool(length, pageSize-length), chunks: newPool(min(longest, chunkSize), 0)}
+}
+
+func (s *stock) giveBack(u *undo) {
+	if u.chunks == wholePage {
+		s.pages.give(u.old)
+	} else {
+		s.chunks.give(u.old)
+	}
+}
+
+func (s *stock) held() int { return s.pages.held() + s.chunks.held() + cap(s.joined) }
 
 // pool hands out buffers of one size. One given back last is taken first, while it is still cached.
 type pool struct {
@@ -19,7 +48,7 @@ func newPool(size, slack int) pool {
 func (p *pool) take() []byte {
 	if len(p.free) == 0 {
 		// Growing by a share of the whole soon leaves room for the busiest run of frames.
-		p.reserve(max(p.least, p.allocated/8))
+		p.reserve(max(p.least, min(p.allocated/8, largestStep/max(1, p.size))))
 	}
 	buffer := p.free[len(p.free)-1]
 	p.free = p.free[:len(p.free)-1]
@@ -30,7 +59,7 @@ func (p *pool) take() []byte {
 func (p *pool) reserve(count int) {
 	slab := make([]byte, count*p.size+p.slack)
 	p.allocated += count
-	p.free = append(make([][]byte, 0, p.allocated), p.free...)
+	p.free = slices.Grow(p.free, p.allocated-len(p.free))
 	for i := count - 1; i >= 0; i-- {
 		p.give(slab[i*p.size:][:p.size])
 	}

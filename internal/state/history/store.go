@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math/bits"
 	"reflect"
-	"slices"
 
 	"github.com/framelock-go/framelock/internal/ring"
 	"github.com/framelock-go/framelock/internal/state/digest"
@@ -16,26 +15,29 @@ const (
 	wholePage = 1<<digest.GroupChunks - 1
 )
 
-// store is the bytes of a run of frames: the newest in pages, and a log that undoes it frame by frame.
+// store is one part of a run of frames: the newest in pages, and a log that undoes it frame by frame.
 //
 // Where a few chunks of a page change, they are copied to the log and overwritten, so the pages stay
 // side by side for the next comparison. Where many do, the old page itself goes to the log, so a state
 // that changes all over is copied once and hashed where it lies. What pages hold past a frame's size
 // is left over, and is undone like the rest.
 type store struct {
+	stock *stock
+	id    int // its place among the stores of its history
+
 	pages  []page
 	log    ring.Queue[undo]
 	frames ring.Queue[mark]
+	pin    pin
 	past   past
 
 	oldest   int64 // the frame at the front of frames
 	released int64 // the entries that have left the front of the log
+	written  int   // bytes of the frame that is being saved
+	clock    int64 // counts the saves and rewinds that are done
 
 	tree   digest.Tree
 	hashed int64 // the frame that the tree has been told of
-
-	freePages, freeChunks pool
-	joined                []byte // room for a page that lies across pieces
 }
 
 // undo is what one chunk of a page, or the whole page, was in the frame before.
@@ -47,54 +49,43 @@ type undo struct {
 
 // mark is what is kept for each frame.
 type mark struct {
-	end  int64 // the entries that the log has ever had, up to the frame's own
-	size int
+	end   int64 // the entries that the log has ever had, up to the frame's own
+	size  int
+	clock int64  // when it was saved
+	next  *store // of the frame's next part, if it has one
 }
 
-// start says which frame is saved first. None will be longer than longest.
-func (s *store) start(frame int64, longest int) {
-	length := min(longest, pageSize)
-	s.freePages, s.freeChunks = newPool(length, pageSize-length), newPool(min(longest, chunkSize), 0)
-	s.oldest, s.hashed = frame, frame
+// spill adds the whole pages of pending, followed by run, to the next frame. It returns the rest in
+// pending's memory.
+func (s *store) spill(pending, run []byte) []byte {
+	if more := (s.written+len(pending)+len(run)+pageSize-1)/pageSize - len(s.pages) - len(s.stock.pages.free); more > 1 {
+		s.stock.pages.reserve(more)
+	}
+	if lacks := min(len(run), -len(pending)&(pageSize-1)); lacks > 0 {
+		pending, run = append(pending, run[:lacks]...), run[lacks:]
+	}
+	if len(pending) >= pageSize {
+		pending = append(pending[:0], s.putPages(pending)...)
+	}
+	return append(pending, s.putPages(run)...)
 }
 
-// saveWhole is save for one piece.
-func (s *store) saveWhole(data []byte) {
-	for index := 0; index*pageSize < len(data); index++ {
-		s.put(index, data[index*pageSize:min(len(data), (index+1)*pageSize)])
+// putPages adds the whole pages of data to the next frame, and returns the rest.
+func (s *store) putPages(data []byte) []byte {
+	for ; len(data) >= pageSize; data = data[pageSize:] {
+		s.put(data[:pageSize])
 	}
-	s.endFrame(len(data))
+	return data
 }
 
-// save keeps the pieces, joined, as the next frame.
-func (s *store) save(pieces [][]byte) {
-	size, index, joined := 0, 0, s.joined[:0]
-	for _, piece := range pieces {
-		size += len(piece)
+// endFrame keeps the next frame, which ends with data.
+func (s *store) endFrame(data []byte, next *store) {
+	if data = s.putPages(data); len(data) > 0 {
+		s.put(data)
 	}
-	if more := (size+pageSize-1)/pageSize - len(s.pages) - len(s.freePages.free); more > 1 {
-		s.freePages.reserve(more)
-	}
-	for _, piece := range pieces {
-		for len(piece) > 0 {
-			length := min(pageSize, size-index*pageSize)
-			data := piece[:min(len(piece), length-len(joined))]
-			if piece = piece[len(data):]; len(data) < length {
-				if joined = append(joined, data...); len(joined) < length {
-					break
-				}
-				data, joined = joined, joined[:0]
-			}
-			s.put(index, data)
-			index++
-		}
-	}
-	s.joined = joined
-	s.endFrame(size)
-}
-
-func (s *store) endFrame(size int) {
-	*s.frames.Push() = mark{s.released + int64(s.log.Len()), size}
+	*s.frames.Push() = mark{s.released + int64(s.log.Len()), s.written, s.clock, next}
+	s.written = 0
+	s.clock++
 }
 
 func (s *store) newest() int64 { return s.oldest + int64(s.frames.Len()) - 1 }
@@ -102,23 +93,29 @@ func (s *store) newest() int64 { return s.oldest + int64(s.frames.Len()) - 1 }
 // logEnd returns the index in the log just after a frame's own entries.
 func (s *store) logEnd(frame int64) int { return int(s.mark(frame).end - s.released) }
 
-// put makes data the start of a page.
-func (s *store) put(index int, data []byte) {
+// put makes data the start of the next page.
+func (s *store) put(data []byte) {
+	index := s.written / pageSize
+	s.written += len(data)
 	if index == len(s.pages) {
-		s.pages = append(s.pages, page{newest: s.freePages.take()})
+		s.pages = append(s.pages, page{newest: s.stock.pages.take(), changedAt: s.clock})
 		copy(s.pages[index].newest, data) // no kept frame reaches this far
 		return
 	}
 	p := &s.pages[index]
 	changed := differences(p.newest, data)
+	if changed == 0 {
+		return
+	}
+	p.changedAt = s.clock
 	if changed == wholePage {
 		*s.log.Push() = undo{index, wholePage, p.newest}
-		p.newest = s.freePages.take()
+		p.newest = s.stock.pages.take()
 		copy(p.newest, data)
 		return
 	}
 	for ; changed != 0; changed &= changed - 1 {
-		at, old := bits.TrailingZeros16(changed)*chunkSize, s.freeChunks.take()
+		at, old := bits.TrailingZeros16(changed)*chunkSize, s.stock.chunks.take()
 		copy(old, p.newest[at:])
 		copy(p.newest[at:], data[at:min(len(data), at+chunkSize)])
 		*s.log.Push() = undo{index, changed & -changed, old}
@@ -152,6 +149,14 @@ func (s *store) mark(frame int64) *mark {
 	return s.frames.At(int(frame - s.oldest))
 }
 
+// kept is mark for a frame that may be the pinned one.
+func (s *store) kept(frame int64) *mark {
+	if s.pin.holds(frame) {
+		return &s.pin.mark
+	}
+	return s.mark(frame)
+}
+
 func (s *store) notKept(frame int64) {
 	panic(fmt.Sprintf("history: frame %d is not among the kept frames %d to %d", frame, s.oldest, s.newest()))
 }
@@ -165,37 +170,40 @@ func (s *store) rewind(frame int64, copied []byte) {
 	for position := s.log.Len() - 1; position >= end; position-- {
 		u := s.log.At(position)
 		p := &s.pages[u.page]
-		if p.stale = true; u.chunks == wholePage {
-			s.freePages.give(p.newest)
-			p.newest = u.old
+		if u.chunks == wholePage {
+			p.newest, u.old = u.old, p.newest
 		} else {
 			copy(p.newest[bits.TrailingZeros16(u.chunks)*chunkSize:], u.old)
-			s.freeChunks.give(u.old)
 		}
+		s.stock.giveBack(u)
 	}
 	for position := end; position < s.log.Len(); position++ {
 		index := s.log.At(position).page
-		if p := &s.pages[index]; p.stale && copied != nil {
-			copy(copied[index*pageSize:], p.newest)
+		if p := &s.pages[index]; p.changedAt != s.clock {
+			p.changedAt = s.clock
+			if copied != nil {
+				copy(copied[index*pageSize:], p.newest)
+			}
 		}
-		s.pages[index].stale = false
 	}
 	s.log.Truncate(end)
 	s.frames.Truncate(int(frame-s.oldest) + 1)
+	s.clock++
 }
 
-// release forgets the frames before this one.
+// release forgets the frames before this one, except the pinned one.
 func (s *store) release(frame int64) {
 	if frame > s.hashed {
 		s.tellTree(frame)
 	}
-	// From the back, so that neighbours are taken in rising order, which the processor reads ahead.
 	end := s.logEnd(frame)
+	if s.pin.held {
+		s.keepForPin(end)
+	}
+	// From the back, so that neighbours are taken in rising order, which the processor reads ahead.
 	for position := end - 1; position >= 0; position-- {
-		if u := s.log.At(position); u.chunks == wholePage {
-			s.freePages.give(u.old)
-		} else {
-			s.freeChunks.give(u.old)
+		if u := s.log.At(position); u.old != nil {
+			s.stock.giveBack(u)
 		}
 	}
 	s.log.Pop(end)
@@ -220,18 +228,21 @@ func (s *store) hash(frame int64) [32]byte {
 }
 
 func (s *store) append(dst []byte, frame int64) []byte {
-	then, size := s.look(frame), s.mark(frame).size
-	dst = slices.Grow(dst, size)
+	then, size := s.look(frame), s.kept(frame).size
 	for at := 0; at < size; at += pageSize {
 		dst = then.append(dst, at, min(size, at+pageSize))
 	}
 	return dst
 }
 
-// held returns the bytes that the store takes.
+// differs reports whether a page may differ between a frame and the one that was saved at some clock.
+func (s *store) differs(index int, frame *mark, clock int64) bool {
+	return s.pages[index].changedAt > min(frame.clock, clock)
+}
+
+// held returns the bytes that the store takes, besides its stock.
 func (s *store) held() int {
-	lists := room(s.pages) + s.log.Size() + s.frames.Size()
-	return lists + s.freePages.held() + s.freeChunks.held() + cap(s.joined) + cap(s.past.joined) + s.tree.Size()
+	return room(s.pages) + room(s.pin.log) + s.log.Size() + s.frames.Size() + s.tree.Size()
 }
 
 func room[T any](list []T) int { return cap(list) * int(reflect.TypeFor[T]().Size()) }

@@ -20,9 +20,11 @@ type native struct {
 	flat  bool   // the memory is the canonical bytes
 	moves []move // they cover the head, in order
 	refs  []ref  // the strings and slices, and the arrays that have some, in order
+	texts []ref  // those that are no slices
 
 	sliceType reflect.Type
-	site      int // a slice's number in its plan
+	unit      int // bytes in memory of an element of a string or a slice
+	site      int // the number in its plan of a slice, or of an array that has strings or slices
 }
 
 // move carries one part of a head between memory and canonical bytes.
@@ -50,14 +52,21 @@ func (n *native) include(part *node, mem, at int) {
 		n.moves = append(n.moves, m)
 	}
 	for _, r := range part.refs {
-		n.refs = append(n.refs, ref{r.mem + mem, r.at + at, r.node})
+		n.addRef(ref{r.mem + mem, r.at + at, r.node})
+	}
+}
+
+func (n *native) addRef(r ref) {
+	n.refs = append(n.refs, r)
+	if r.kind != kindSlice {
+		n.texts = append(n.texts, r)
 	}
 }
 
 type compiler struct {
 	open   []*node // the slices around the type being compiled
 	nodes  int
-	slices int
+	sites  int
 	floats bool // they are allowed
 	leaves bool // a field has been left out
 }
@@ -90,6 +99,9 @@ func (c *compiler) compile(t reflect.Type, path string) (*node, error) {
 	}
 	n := leaf(k)
 	n.size = int(t.Size())
+	if k == kindString {
+		n.unit = 1
+	}
 	n.flat = k != kindString && n.size == n.head && (littleEndian || n.size == 1)
 	n.moveWhole()
 	return n, nil
@@ -105,7 +117,7 @@ func (n *node) moveWhole() {
 		n.moves = []move{{bytes: n.head, of: n}}
 	}
 	if n.tailed {
-		n.refs = []ref{{node: n}}
+		n.addRef(ref{node: n})
 	}
 }
 
@@ -160,6 +172,10 @@ func (c *compiler) compileArray(t reflect.Type, path string) (*node, error) {
 	}
 	n.size = int(t.Size())
 	n.flat = elem.flat || n.size == 0
+	if n.tailed {
+		n.site = c.sites
+		c.sites++
+	}
 	n.moveWhole()
 	return n, nil
 }
@@ -171,9 +187,9 @@ func (c *compiler) compileSlice(t reflect.Type, path string) (*node, error) {
 		}
 	}
 	n := newSlice()
-	n.size, n.sliceType, n.site = int(t.Size()), t, c.slices
+	n.size, n.sliceType, n.unit, n.site = int(t.Size()), t, int(t.Elem().Size()), c.sites
 	n.moveWhole()
-	c.slices++
+	c.sites++
 	c.open = append(c.open, n)
 	var err error
 	n.elem, err = c.compile(t.Elem(), path+"[]")

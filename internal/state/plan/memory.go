@@ -26,11 +26,14 @@ type Memory struct {
 	held   int64  // bytes in buffers
 	budget int64
 	texts  *[recentTexts]string
+
+	counts []uint32 // a reader's, between decodings
+	joined []byte
 }
 
 // site has the buffers of one slice node, in the order in which a decoding meets its slices.
 type site struct {
-	buffers []header
+	buffers []buffer
 	used    int
 	size    int64 // of an element
 }
@@ -45,7 +48,7 @@ func (m *Memory) begin(sites, dataBytes int) {
 		for m.wasteful() && len(s.buffers) > s.used {
 			last := &s.buffers[len(s.buffers)-1]
 			m.held -= int64(last.cap) * s.size
-			*last, s.buffers = header{}, s.buffers[:len(s.buffers)-1]
+			*last, s.buffers = buffer{}, s.buffers[:len(s.buffers)-1]
 		}
 		s.used = 0
 	}
@@ -55,6 +58,15 @@ func (m *Memory) begin(sites, dataBytes int) {
 // list would otherwise leave a large buffer at each place.
 func (m *Memory) wasteful() bool { return m.held > 2*m.budget }
 
+// next returns up to so many of the buffers that slice would give for a site, if they may stay as they are.
+func (m *Memory) next(site, most int) []buffer {
+	if m == nil || m.wasteful() {
+		return nil
+	}
+	s := &m.sites[site]
+	return s.buffers[s.used:min(len(s.buffers), s.used+most)]
+}
+
 // slice returns a slice of the given length to put in place of old. A nil Memory allocates it.
 func (m *Memory) slice(n *node, old header, length int) header {
 	if m == nil || n.elem.size == 0 {
@@ -62,18 +74,19 @@ func (m *Memory) slice(n *node, old header, length int) header {
 	}
 	s := &m.sites[n.site]
 	if s.used == len(s.buffers) {
-		s.buffers = append(s.buffers, header{})
+		s.buffers = append(s.buffers, buffer{})
 	}
-	buffer := &s.buffers[s.used]
+	own := &s.buffers[s.used]
 	s.used++
 
 	size := int64(n.elem.size)
 	s.size = size
-	others := m.held - int64(buffer.cap)*size
-	if m.Cautious && old.data != buffer.data || m.wasteful() && buffer.cap/2 > length {
-		*buffer = header{}
+	others := m.held - int64(own.cap)*size
+	unused := old.cap == 0 && length == 0 // as in a slot that the game has cleared
+	if unused || m.Cautious && old.data != own.data || m.wasteful() && own.cap/2 > length {
+		*own = buffer{}
 	}
-	capacity := buffer.cap
+	capacity := own.cap
 	if length > capacity {
 		capacity = max(length, capacity+capacity/2)
 	}
@@ -81,20 +94,18 @@ func (m *Memory) slice(n *node, old header, length int) header {
 	if old.cap > capacity && others+int64(old.cap)*size <= m.budget {
 		capacity = old.cap
 	}
-	if capacity > buffer.cap {
-		*buffer = n.allocate(capacity)
+	if capacity > own.cap {
+		*own = n.allocate(capacity)
 	}
 	m.held = others + int64(capacity)*size
-	return header{buffer.data, length, buffer.cap}
+	return header{own.data, length, own.cap}
 }
 
 func (n *node) fresh(length int) header {
 	if length == 0 {
 		return header{}
 	}
-	slice := n.allocate(length)
-	slice.len = length
-	return slice
+	return header{n.allocate(length).data, length, length}
 }
 
 // text returns b as a string. It remembers short ones, as a state goes back and forth between a few.

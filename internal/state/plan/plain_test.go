@@ -77,6 +77,7 @@ func randomType(r *rand.Rand, depth int) reflect.Type {
 	basics := []any{
 		false, int8(0), int16(0), int32(0), int64(0), 0, uint8(0), uint16(0), uint32(0), uint64(0), uint(0),
 		"", fixedpoint.One, struct{}{}, [3]byte{}, [21]byte{}, [longRun / 8]int64{}, tree{},
+		[largeCount]string{},
 	}
 	switch pick := r.IntN(6); {
 	case depth == 0 || pick == 0:
@@ -93,7 +94,8 @@ func randomType(r *rand.Rand, depth int) reflect.Type {
 	return reflect.StructOf(fields)
 }
 
-func fill(r *rand.Rand, v reflect.Value, longest int) {
+// fill gives v a random value. While *large is set, a slice may take it to be about as long as is cut off.
+func fill(r *rand.Rand, v reflect.Value, longest int, large *bool) {
 	switch {
 	case v.CanInt():
 		v.SetInt(int64(r.Uint64()))
@@ -106,16 +108,21 @@ func fill(r *rand.Rand, v reflect.Value, longest int) {
 	default:
 		if v.Kind() == reflect.Slice {
 			length := r.IntN(longest + 1)
+			if head := len(plainHead(nil, reflect.Zero(v.Type().Elem()))); *large && head > 1 && head < 300 {
+				length = []int{largeCount, largeBytes / head}[r.IntN(2)] + r.IntN(3) - 1
+				*large, longest = false, 2
+			}
 			v.Set(reflect.MakeSlice(v.Type(), length, length+r.IntN(3)))
 			longest /= 2
 		}
 		for _, part := range parts(v) {
-			fill(r, part, longest)
+			fill(r, part, longest, large)
 		}
 	}
 }
 
 func TestThePlanEqualsPlainReflectionOnRandomTypes(t *testing.T) {
+	cut := 0
 	for seed := range uint64(400) {
 		r := rand.New(rand.NewPCG(seed, 0))
 		typ := randomType(r, 3)
@@ -128,27 +135,36 @@ func TestThePlanEqualsPlainReflectionOnRandomTypes(t *testing.T) {
 		var last []byte
 		for range 3 {
 			value := reflect.New(typ)
-			fill(r, value.Elem(), 5)
+			fill(r, value.Elem(), 3, new(r.IntN(3) == 0))
 			want := plainAppend(nil, value.Elem())
 			require.Equal(t, string(want), string(p.AppendAny(nil, value.Elem().Interface())), "seed %d", seed)
 			require.True(t, p.Valid(want), "seed %d", seed)
 
-			var pieces Pieces
-			pieces.encoded = p.root.encode(nil, value.UnsafePointer(), &pieces)
-			require.Equal(t, string(want), string(bytes.Join(pieces.interleave(), nil)), "seed %d", seed)
+			parts := &partList{random: r}
+			parts.Cut(p.root.encode(nil, value.UnsafePointer(), parts), 0)
+			require.Equal(t, string(want), string(bytes.Join(parts.done, nil)), "seed %d", seed)
+			require.Equal(t, plainPartsHash(value.Elem()), hashOfParts(parts.done), "seed %d", seed)
+			require.Equal(t, hashOfParts(parts.done), p.PartsHash(want), "seed %d", seed)
+			if len(parts.done) > 1 {
+				cut++
+			}
 
-			memory.begin(p.slices, len(want))
-			p.root.decode(target.UnsafePointer(), want, memory)
+			from := reader{rest: want, memory: memory}
+			if r.IntN(2) == 0 {
+				from = reader{source: parts, memory: memory}
+			}
+			p.restore(target.UnsafePointer(), len(want), from)
 			require.Equal(t, want, plainAppend(nil, target.Elem()), "seed %d", seed)
 
 			if last != nil {
-				found, err := parsed.Diff(last, want, 0)
+				found, err := parsed.Diff(last, want, 100)
 				require.NoError(t, err, "seed %d", seed)
 				require.Equal(t, bytes.Equal(last, want), len(found) == 0, "seed %d", seed)
 			}
 			last = want
 		}
 	}
+	require.Greater(t, cut, 30, "values with large slices")
 }
 
 func TestLongArraysOfPaddedStructsEqualPlainReflection(t *testing.T) {
@@ -159,7 +175,7 @@ func TestLongArraysOfPaddedStructsEqualPlainReflection(t *testing.T) {
 		D string
 	}
 	var value, back [3000]padded
-	fill(rand.New(rand.NewPCG(1, 0)), reflect.ValueOf(&value).Elem(), 0)
+	fill(rand.New(rand.NewPCG(1, 0)), reflect.ValueOf(&value).Elem(), 0, new(false))
 	p, err := Of[[3000]padded]()
 	require.NoError(t, err)
 	data := p.Append(nil, &value)

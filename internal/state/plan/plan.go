@@ -3,7 +3,8 @@
 //
 // A value is its head, then its tail. The head has a fixed size: the fields in order, with a count
 // in place of each string or slice. The tail holds their contents. So a slice that grows moves no
-// field and no array, and their chunks need not be stored or hashed again.
+// field and no array, and their chunks need not be stored or hashed again. For the same reason a
+// session cuts the bytes into parts, around each large slice: see [Sink].
 //
 // A value has one encoding, on every processor. Decoding checks all the bytes before it writes one,
 // and writes only to the target itself and to memory that this package allocated.
@@ -22,7 +23,7 @@ type Plan struct {
 	typ    reflect.Type
 	root   *node
 	layout Layout
-	slices int // the number of slice nodes
+	sites  int // see native.site
 	leaves bool
 }
 
@@ -40,7 +41,7 @@ func compile(t reflect.Type, c compiler) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Plan{typ: t, root: root, layout: layoutOf(root), slices: c.slices, leaves: c.leaves}, nil
+	return &Plan{typ: t, root: root, layout: layoutOf(root), sites: c.sites, leaves: c.leaves}, nil
 }
 
 // LeavesOut reports whether the type has a field tagged snapshot:"-".
@@ -87,7 +88,7 @@ func (p *Plan) DecodeAny(data []byte) (any, error) {
 		return nil, err
 	}
 	boxed := reflect.New(p.typ)
-	p.root.decode(boxed.UnsafePointer(), data, nil)
+	p.root.decode(boxed.UnsafePointer(), 1, &reader{rest: data})
 	return boxed.Elem().Interface(), nil
 }
 
@@ -133,10 +134,7 @@ func (t *Typed[T]) DecodeWith(value *T, data []byte, memory *Memory) error {
 
 // Restore is DecodeWith for bytes that Append gave, which need no check.
 func (t *Typed[T]) Restore(value *T, data []byte, memory *Memory) {
-	if memory != nil {
-		memory.begin(t.slices, len(data))
-	}
-	t.root.decode(pointerTo(value), data, memory)
+	t.restore(pointerTo(value), len(data), reader{rest: data, memory: memory})
 }
 
 // View returns the value's own memory if that is its canonical bytes, as it is for most types
@@ -146,42 +144,4 @@ func (t *Typed[T]) View(value *T) ([]byte, bool) {
 		return nil, false
 	}
 	return bytesOf(value), true
-}
-
-// Split returns the value's canonical bytes in pieces, of which the long ones are the value's own
-// memory and cost no copy. They are valid until the value changes or pieces is used again.
-func (t *Typed[T]) Split(value *T, pieces *Pieces) [][]byte {
-	pieces.loans = pieces.loans[:0]
-	pieces.encoded = t.root.encode(pieces.encoded[:0], pointerTo(value), pieces)
-	return pieces.interleave()
-}
-
-// Pieces is the memory that [Typed.Split] works in. The zero value is ready.
-type Pieces struct {
-	encoded []byte
-	loans   []loan
-	all     [][]byte
-}
-
-// loan is a run of a value's own memory that belongs before encoded[at].
-type loan struct {
-	at    int
-	bytes []byte
-}
-
-// Buffer lends the memory that Split encodes into, for any use until the next Split.
-func (p *Pieces) Buffer() *[]byte { return &p.encoded }
-
-// Size returns the bytes held.
-func (p *Pieces) Size() int { return cap(p.encoded) }
-
-func (p *Pieces) interleave() [][]byte {
-	p.all = p.all[:0]
-	from := 0
-	for _, loan := range p.loans {
-		p.all = append(p.all, p.encoded[from:loan.at], loan.bytes)
-		from = loan.at
-	}
-	p.all = append(p.all, p.encoded[from:])
-	return p.all
 }

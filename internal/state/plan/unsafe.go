@@ -6,6 +6,7 @@ package plan
 import (
 	"encoding/binary"
 	"fmt"
+	"math/bits"
 	"reflect"
 	"slices"
 	"unsafe"
@@ -16,12 +17,26 @@ const (
 	longRun = 2048
 	// tileBytes is how much memory is packed in one go: it should stay in the first-level cache.
 	tileBytes = 8192
+	// spillBytes is how much is encoded before a sink is offered it, for the same reason.
+	spillBytes = 16 << 10
 )
 
-// header is a slice in memory. A string is its first two fields.
+// contents is a string in memory, and the start of a slice.
+type contents struct {
+	data unsafe.Pointer
+	len  int
+}
+
+// header is a slice in memory.
 type header struct {
 	data     unsafe.Pointer
 	len, cap int
+}
+
+// buffer is memory for a slice.
+type buffer struct {
+	data unsafe.Pointer
+	cap  int
 }
 
 func pointerTo[T any](value *T) unsafe.Pointer { return unsafe.Pointer(value) }
@@ -32,105 +47,200 @@ func bytesOf[T any](value *T) []byte {
 
 func bytesAt(p unsafe.Pointer, n int) []byte { return unsafe.Slice((*byte)(p), n) }
 
-// allocate returns an empty slice of the node's type. It is the one use of reflection after compiling.
-func (n *node) allocate(capacity int) header {
-	return header{data: reflect.MakeSlice(n.sliceType, 0, capacity).UnsafePointer(), cap: capacity}
+// allocate returns memory for a slice of the node's type. It is the one use of reflection after compiling.
+func (n *node) allocate(capacity int) buffer {
+	return buffer{data: reflect.MakeSlice(n.sliceType, 0, capacity).UnsafePointer(), cap: capacity}
 }
 
-// encode appends the value at p. If lend is set, long runs go there in place of dst.
-func (n *node) encode(dst []byte, p unsafe.Pointer, lend *Pieces) []byte {
-	dst = n.appendHeads(dst, p, 1, lend)
-	return n.appendTails(dst, p, 1, lend, 0)
+// encode appends the value at p. If there is a sink, the bytes go there, and dst is only a buffer.
+func (n *node) encode(dst []byte, p unsafe.Pointer, sink Sink) []byte {
+	dst = n.appendHeads(dst, p, 1, sink)
+	if !n.tailed {
+		return dst
+	}
+	return n.appendTails(dst, p, 1, sink, 0, true)
 }
 
-func appendRun(dst, run []byte, lend *Pieces) []byte {
-	if lend == nil || len(run) < longRun {
+func appendRun(dst, run []byte, sink Sink) []byte {
+	if sink == nil || len(run) < longRun && len(dst) < spillBytes {
 		return append(dst, run...)
 	}
-	lend.loans = append(lend.loans, loan{len(dst), run})
-	return dst
+	return sink.Spill(dst, run)
+}
+
+// tile returns how many of count values are packed in one go.
+func (n *node) tile(count int) int {
+	if count*n.size <= tileBytes {
+		return count
+	}
+	return max(1, tileBytes/n.size)
 }
 
 // appendHeads appends the heads of count values that lie side by side at p.
-func (n *node) appendHeads(dst []byte, p unsafe.Pointer, count int, lend *Pieces) []byte {
+func (n *node) appendHeads(dst []byte, p unsafe.Pointer, count int, sink Sink) []byte {
 	if n.flat {
-		return appendRun(dst, bytesAt(p, count*n.head), lend)
+		return appendRun(dst, bytesAt(p, count*n.head), sink)
 	}
-	if lend == nil || n.head < longRun {
-		start := len(dst)
-		dst = slices.Grow(dst, count*n.head)[:start+count*n.head]
-		n.carry(p, dst[start:], count, true)
+	if n.head < longRun {
+		for first, tile := 0, n.tile(count); first < count; first += tile {
+			if sink != nil && len(dst) >= spillBytes {
+				dst = sink.Spill(dst, nil)
+			}
+			start, many := len(dst), min(tile, count-first)
+			dst = slices.Grow(dst, many*n.head)[:start+many*n.head]
+			n.carryTile(unsafe.Add(p, first*n.size), dst[start:], many, true)
+		}
 		return dst
 	}
 	for i := range count {
 		for _, m := range n.moves {
 			switch part := unsafe.Add(p, i*n.size+m.mem); {
 			case m.of == nil:
-				dst = appendRun(dst, bytesAt(part, m.bytes), lend)
+				dst = appendRun(dst, bytesAt(part, m.bytes), sink)
 			case m.of.kind == kindArray:
-				dst = m.of.elem.appendHeads(dst, part, m.of.length, lend)
+				dst = m.of.elem.appendHeads(dst, part, m.of.length, sink)
 			default:
-				dst = m.of.appendHeads(dst, part, 1, lend)
+				dst = m.of.appendHeads(dst, part, 1, sink)
 			}
 		}
 	}
 	return dst
 }
 
-func (n *node) appendTails(dst []byte, p unsafe.Pointer, count int, lend *Pieces, depth int) []byte {
-	if !n.tailed {
-		return dst
+// found is a string or a slice that is not empty, or an array that has some.
+type found struct {
+	*ref
+	part unsafe.Pointer
+}
+
+// finder lists the refs of some values that lie side by side, a batch at a time.
+type finder struct {
+	value, ref int // the next to look at
+	batch      [64]found
+}
+
+// next returns the next batch, which is empty at the end. Each small slice is elsewhere in memory, and
+// many are empty. Taken one by one, each would cost a wrong guess at a branch and then a wait for
+// memory. So the first loop has no such branch, and the second starts all the waits at once.
+func (f *finder) next(n *node, p unsafe.Pointer, count int) []found {
+	refs, i, j, have := n.refs, f.value, f.ref, 0
+	for i < count && have < len(f.batch) {
+		r := &refs[j]
+		part, length := unsafe.Add(p, i*n.size+r.mem), 1
+		if r.kind != kindArray {
+			length = (*contents)(part).len
+		}
+		f.batch[have] = found{r, part}
+		have += int(uint(-length) >> (bits.UintSize - 1))
+		if j++; j == len(refs) {
+			i, j = i+1, 0
+		}
 	}
-	for i := range count {
-		for _, r := range n.refs {
-			switch part := unsafe.Add(p, i*n.size+r.mem); r.kind {
-			case kindString:
-				dst = append(dst, *(*string)(part)...)
-			case kindArray:
-				dst = r.elem.appendTails(dst, part, r.length, lend, depth)
+	f.value, f.ref = i, j
+	if have == len(f.batch) {
+		touch(&f.batch)
+	}
+	return f.batch[:have]
+}
+
+// touch reads the ends of each string or slice, to bring them into the cache.
+//
+//go:noinline
+func touch(batch *[64]found) (sum byte) {
+	for i := range batch {
+		if f := &batch[i]; f.unit > 0 {
+			held := (*contents)(f.part)
+			last := held.len*f.unit - 1
+			sum += *(*byte)(held.data) + *(*byte)(unsafe.Add(held.data, last/2)) + *(*byte)(unsafe.Add(held.data, last))
+		}
+	}
+	return sum
+}
+
+// appendTails appends the tails of count values at p. top says that they are in no array or slice.
+func (n *node) appendTails(dst []byte, p unsafe.Pointer, count int, sink Sink, depth int, top bool) []byte {
+	for f := new(finder); f.value < count; {
+		for _, r := range f.next(n, p, count) {
+			if r.kind == kindArray {
+				dst = r.appendContents(dst, r.part, r.length, sink, depth, top)
+				continue
+			}
+			switch held := (*contents)(r.part); {
+			case r.kind == kindString:
+				dst = appendRun(dst, bytesAt(held.data, held.len), sink)
+			case depth == MaxDepth:
+				panic(Fault{fmt.Errorf("snapshot: %w; does a %v hold itself?", errDeep, r.sliceType)})
+			case r.elem.flat && held.len*r.unit < longRun:
+				dst = appendRun(dst, bytesAt(held.data, held.len*r.unit), sink)
 			default:
-				slice := (*header)(part)
-				if slice.len == 0 {
-					continue
-				}
-				if depth == MaxDepth {
-					panic(Fault{fmt.Errorf("snapshot: %w; does a %v hold itself?", errDeep, r.sliceType)})
-				}
-				dst = r.elem.appendHeads(dst, slice.data, slice.len, lend)
-				dst = r.elem.appendTails(dst, slice.data, slice.len, lend, depth+1)
+				dst = r.appendContents(dst, held.data, held.len, sink, depth+1, top)
 			}
 		}
 	}
 	return dst
 }
 
-// carry moves count heads from the values at p into heads, or if out is false the other way. It takes
-// one move at a time through many values, so that the inner loop has no decision to make.
+// appendContents appends what an array or a slice adds to a tail. Its count elements are at p.
+func (n *node) appendContents(dst []byte, p unsafe.Pointer, count int, sink Sink, depth int, top bool) []byte {
+	apart := sink != nil && n.apart(count, top)
+	if apart {
+		dst = sink.Cut(dst, 2*n.site)
+		if n.elem.flat {
+			sink.Lend(bytesAt(p, count*n.elem.head))
+		}
+	}
+	if n.kind == kindSlice {
+		dst = n.elem.appendHeads(dst, p, count, sink)
+	}
+	if n.elem.tailed {
+		dst = n.elem.appendTails(dst, p, count, sink, depth, false)
+	}
+	if apart {
+		dst = sink.Cut(dst, 2*n.site+1)
+	}
+	return dst
+}
+
+// carry moves count heads from the values at p into heads, or if out is false the other way.
 func (n *node) carry(p unsafe.Pointer, heads []byte, count int, out bool) {
-	if n.head == 0 {
-		return
-	}
-	tile := 1
-	if count > 1 {
-		tile = max(1, tileBytes/n.size)
-	}
-	for first := 0; first < count; first += tile {
+	for first, tile := 0, n.tile(count); first < count; first += tile {
 		many := min(tile, count-first)
-		tiled := heads[first*n.head:][:many*n.head]
-		for i := range n.moves {
-			m := &n.moves[i]
-			mem, head := unsafe.Add(p, first*n.size+m.mem), tiled[m.at:]
-			switch {
-			case m.of != nil:
-				for j := range many {
-					m.of.convert(unsafe.Add(mem, j*n.size), head[j*n.head:], out)
-				}
-			case out:
-				copyStrided(unsafe.Pointer(&head[0]), n.head, mem, n.size, m.bytes, many)
-			default:
-				copyStrided(mem, n.size, unsafe.Pointer(&head[0]), n.head, m.bytes, many)
+		n.carryTile(unsafe.Add(p, first*n.size), heads[first*n.head:], many, out)
+	}
+}
+
+// carryTile takes one move at a time through all the values, so that the inner loop has no decision
+// to make.
+func (n *node) carryTile(p unsafe.Pointer, heads []byte, count int, out bool) {
+	heads = heads[:count*n.head]
+	for i := range n.moves {
+		m := &n.moves[i]
+		mem, head := unsafe.Add(p, m.mem), heads[m.at:]
+		switch {
+		case m.of == nil && out:
+			copyStrided(unsafe.Pointer(&head[0]), n.head, mem, n.size, m.bytes, count)
+		case m.of == nil:
+			copyStrided(mem, n.size, unsafe.Pointer(&head[0]), n.head, m.bytes, count)
+		case m.of.kind != kindString && m.of.kind != kindSlice:
+			for j := range count {
+				m.of.convert(unsafe.Add(mem, j*n.size), head[j*n.head:], out)
 			}
+		case out: // the other way, a length is set along with the memory
+			putCounts(unsafe.Pointer(&head[0]), n.head, mem, n.size, count)
 		}
+	}
+}
+
+// putCounts writes the lengths of count strings or slices.
+func putCounts(to unsafe.Pointer, toStride int, from unsafe.Pointer, fromStride, count int) {
+	all := 0
+	for i := range count {
+		length := (*contents)(unsafe.Add(from, i*fromStride)).len
+		binary.LittleEndian.PutUint32((*[countSize]byte)(unsafe.Add(to, i*toStride))[:], uint32(length))
+		all |= length
+	}
+	if all > maxCount {
+		panic(Fault{fmt.Errorf("snapshot: %w", errCount)})
 	}
 }
 
@@ -182,13 +292,6 @@ func (n *node) convert(p unsafe.Pointer, head []byte, out bool) {
 	case n.kind == kindStruct && out: // a lock
 		clear(head[:n.head])
 	case n.kind == kindStruct:
-	case n.tailed && out:
-		count := *(*int)(unsafe.Add(p, unsafe.Offsetof(header{}.len)))
-		if count > maxCount {
-			panic(Fault{fmt.Errorf("snapshot: %w", errCount)})
-		}
-		binary.LittleEndian.PutUint32(head, uint32(count))
-	case n.tailed: // decodeTails sets the length along with the memory
 	case out:
 		var word [8]byte
 		binary.LittleEndian.PutUint64(word[:], n.load(p))
@@ -221,51 +324,147 @@ func (n *node) store(p unsafe.Pointer, v uint64) {
 	}
 }
 
-// decode overwrites the value at p from bytes that scan has passed.
-func (n *node) decode(p unsafe.Pointer, data []byte, memory *Memory) {
-	rest := tail(data[n.head:])
-	n.decodeAll(p, data, 1, &rest, memory)
+// restore overwrites a value from size bytes that scan would pass.
+func (p *Plan) restore(value unsafe.Pointer, size int, r reader) {
+	m := r.memory
+	if m != nil {
+		m.begin(p.sites, size)
+		r.counts = m.counts
+	}
+	p.root.decode(value, 1, &r)
+	if m != nil {
+		m.counts = r.counts
+	}
 }
 
-func (n *node) decodeAll(p unsafe.Pointer, heads []byte, count int, rest *tail, memory *Memory) {
+// decode overwrites count values at p.
+func (n *node) decode(p unsafe.Pointer, count int, r *reader) {
+	first := len(r.counts)
+	n.decodeHeads(p, count, r)
+	if n.tailed {
+		n.decodeTails(p, count, r, first)
+		r.counts = r.counts[:first]
+	}
+}
+
+// decodeHeads sets all but the contents of the strings and slices.
+func (n *node) decodeHeads(p unsafe.Pointer, count int, r *reader) {
 	if n.flat {
-		copy(bytesAt(p, count*n.head), heads)
+		r.read(bytesAt(p, count*n.head))
 		return
 	}
-	n.carry(p, heads, count, false)
-	n.decodeTails(p, heads, count, rest, memory)
-}
-
-func (n *node) decodeTails(p unsafe.Pointer, heads []byte, count int, rest *tail, memory *Memory) {
-	if !n.tailed {
+	if n.head < longRun {
+		for first, tile := 0, n.tile(count); first < count; {
+			many := min(tile, count-first)
+			if many*n.head > len(r.rest) {
+				many = max(1, len(r.rest)/n.head)
+			}
+			heads := r.take(many * n.head)
+			n.carryTile(unsafe.Add(p, first*n.size), heads, many, false)
+			if n.tailed {
+				n.resize(unsafe.Add(p, first*n.size), heads, many, r)
+			}
+			first += many
+		}
 		return
 	}
 	for i := range count {
-		for _, r := range n.refs {
-			switch part, head := unsafe.Add(p, i*n.size+r.mem), heads[i*n.head+r.at:]; r.kind {
-			case kindString:
-				if text := rest.take(countAt(head)); *(*string)(part) != string(text) {
-					*(*string)(part) = memory.text(text)
-				}
-			case kindArray:
-				r.elem.decodeTails(part, head, r.length, rest, memory)
+		for _, m := range n.moves {
+			switch part := unsafe.Add(p, i*n.size+m.mem); {
+			case m.of == nil:
+				r.read(bytesAt(part, m.bytes))
+			case m.of.kind == kindArray:
+				m.of.elem.decodeHeads(part, m.of.length, r)
 			default:
-				length, elems := rest.contents(r.node, head)
-				slice := memory.slice(r.node, *(*header)(part), length)
-				*(*header)(part) = slice
-				r.elem.decodeAll(slice.data, elems, length, rest, memory)
-				r.elem.forget(slice.data, length, slice.cap)
+				m.of.decodeHeads(part, 1, r)
 			}
 		}
 	}
 }
 
+// resize gives the slices of count values at p their memory and their lengths, from the values' heads. It
+// makes the strings empty or not, and adds the lengths of the latter to the reader's counts.
+func (n *node) resize(p unsafe.Pointer, heads []byte, count int, r *reader) {
+	for _, ref := range n.refs {
+		if ref.kind == kindSlice {
+			ref.resizeSlices(unsafe.Add(p, ref.mem), n.size, heads[ref.at:], n.head, count, r.memory)
+		}
+	}
+	for i := 0; i < count && len(n.texts) > 0; i++ {
+		for _, ref := range n.texts {
+			part, head := unsafe.Add(p, i*n.size+ref.mem), heads[i*n.head+ref.at:]
+			if ref.kind == kindArray {
+				ref.elem.resize(part, head, ref.length, r)
+				continue
+			}
+			text, length := (*string)(part), countAt(head)
+			if length > 0 {
+				r.counts = append(r.counts, uint32(length))
+			}
+			if (length == 0) != (*text == "") {
+				*text = "?"[:min(length, 1)]
+			}
+		}
+	}
+}
+
+// resizeSlices is resize for count slices of one site, which lie so many bytes apart, as their counts do.
+func (n *node) resizeSlices(p unsafe.Pointer, stride int, heads []byte, headStride, count int, memory *Memory) {
+	for i := 0; i < count; i++ {
+		// Usually a slice has the site's next buffer already, and that is large enough.
+		from := i
+		for _, own := range memory.next(n.site, count-i) {
+			slice, length := (*header)(unsafe.Add(p, i*stride)), countAt(heads[i*headStride:])
+			if own != (buffer{slice.data, slice.cap}) || length > own.cap {
+				break
+			}
+			slice.len = length
+			i++
+		}
+		if i > from {
+			memory.sites[n.site].used += i - from
+		}
+		if i < count {
+			slice := (*header)(unsafe.Add(p, i*stride))
+			*slice = memory.slice(n, *slice, countAt(heads[i*headStride:]))
+		}
+	}
+	for i := 0; i < count && n.elem.tailed; i++ {
+		slice := (*header)(unsafe.Add(p, i*stride))
+		n.elem.forget(slice.data, slice.len, slice.cap)
+	}
+}
+
+// decodeTails sets the contents of the strings and slices of count values at p. The strings' lengths
+// are the reader's counts from next on, and it returns the index of the first that it has left.
+func (n *node) decodeTails(p unsafe.Pointer, count int, r *reader, next int) int {
+	for f := new(finder); f.value < count; {
+		for _, ref := range f.next(n, p, count) {
+			if ref.kind == kindArray {
+				next = ref.elem.decodeTails(ref.part, ref.length, r, next)
+				continue
+			}
+			switch held := (*contents)(ref.part); {
+			case ref.kind == kindString:
+				if text := r.take(int(r.counts[next])); *(*string)(ref.part) != string(text) {
+					*(*string)(ref.part) = r.memory.text(text)
+				}
+				next++
+			case !ref.elem.flat:
+				ref.elem.decode(held.data, held.len, r)
+			case r.source != nil && ref.apart(held.len, false):
+				r.source.Fill(bytesAt(held.data, held.len*ref.unit))
+			default:
+				r.read(bytesAt(held.data, held.len*ref.unit))
+			}
+		}
+	}
+	return next
+}
+
 // forget clears the strings and slices of the values at p from first up to end. Beyond a slice's
 // length they may still point at memory that a Memory has since given to another slice.
 func (n *node) forget(p unsafe.Pointer, first, end int) {
-	if !n.tailed {
-		return
-	}
 	for i := first; i < end; i++ {
 		for _, r := range n.refs {
 			switch part := unsafe.Add(p, i*n.size+r.mem); r.kind {

@@ -59,8 +59,8 @@ func New[S, I any](rules *stepper.Rules[S, I], inspector Inspector[S], emit func
 	return t
 }
 
-// Prepare runs Init, and returns the state's hash. It is the last time that Init runs, since a slow one
-// would hold up the match.
+// Prepare runs Init, and returns the state's plain hash. It is the last time that Init runs, since a
+// slow one would hold up the match.
 func (t *Timeline[S, I]) Prepare(setup match.Setup) snapshot.Hash {
 	var spares []*codec.Instance[S]
 	if t.rules.State.NeedsInit() {
@@ -76,7 +76,12 @@ func (t *Timeline[S, I]) Prepare(setup match.Setup) snapshot.Hash {
 	t.history, err = history.New(t.rules.State, prepared.State, 0)
 	t.check(err, 0)
 	t.leave()
-	return t.history.Hash(0)
+	if c := t.rules.State; c.Plain != nil {
+		if _, fixed := c.FixedSize(); !fixed {
+			return c.Hash(t.history.Append(nil, 0)) // PlainHash would keep a tree, which only a recording needs
+		}
+	}
+	return t.history.PlainHash(0)
 }
 
 // aRule is the game's code that runs inside a snapshot.
@@ -200,8 +205,11 @@ func (t *Timeline[S, I]) Rewind(frame int64) {
 // Confirm settles the effects: those that a rewind took away, and those before a confirmed frame.
 func (t *Timeline[S, I]) Confirm(frame int64) { t.effects.confirm(frame) }
 
-// Hash returns the hash of a kept state. Frames come in ascending order.
+// Hash returns the hash of a kept state that peers compare. Frames come in ascending order.
 func (t *Timeline[S, I]) Hash(frame int64) snapshot.Hash { return t.history.Hash(frame) }
+
+// PlainHash is Hash for the one that files and events hold: that of all the state's bytes.
+func (t *Timeline[S, I]) PlainHash(frame int64) snapshot.Hash { return t.history.PlainHash(frame) }
 
 // Bytes appends the canonical bytes of a kept state.
 func (t *Timeline[S, I]) Bytes(dst []byte, frame int64) []byte {
@@ -212,16 +220,18 @@ func (t *Timeline[S, I]) Bytes(dst []byte, frame int64) []byte {
 	return dst
 }
 
-// Oldest returns the first frame that is kept.
-func (t *Timeline[S, I]) Oldest() int64 { return t.history.Oldest() }
+// Keeps reports whether a frame's state is kept.
+func (t *Timeline[S, I]) Keeps(frame int64) bool { return t.history.Keeps(frame) }
 
 // Size returns the bytes that the snapshots take.
 func (t *Timeline[S, I]) Size() int { return t.history.Size() }
 
-// Release forgets the states before a frame, but not the one before the newest.
-func (t *Timeline[S, I]) Release(frame int64) {
-	if frame = min(frame, t.frame-1); frame > t.history.Oldest() {
-		t.history.Release(frame)
+// Release forgets the states before a frame, except that of hashed, which is no later, and the one
+// before the newest.
+func (t *Timeline[S, I]) Release(hashed, frame int64) {
+	t.history.Release(min(hashed, t.frame-1))
+	if frame > hashed {
+		t.history.Thin(min(frame, t.frame-1))
 	}
 }
 
@@ -236,7 +246,10 @@ func (t *Timeline[S, I]) Previous() *S {
 	if t.frame < 0 {
 		return t.state
 	}
-	return t.look(&t.previous, max(t.frame-1, t.history.Oldest()))
+	if !t.history.Keeps(t.frame - 1) {
+		return t.look(&t.previous, t.frame)
+	}
+	return t.look(&t.previous, t.frame-1)
 }
 
 func (t *Timeline[S, I]) look(v *view[S], frame int64) *S {

@@ -242,7 +242,7 @@ func TestStatesHashesAndEffectsFollowTheInputsThroughAnyRollbacks(t *testing.T) 
 					played.add(e.Frame, e.Value, -1)
 				}
 			}
-			s.Release(confirmed)
+			s.Release(confirmed, confirmed)
 			require.Equal(t, soundsOf(inputs, confirmed), played, "seed %d", seed)
 			require.Equal(t, codec.Hash(&world{Inputs: inputs[:confirmed]}), s.Hash(confirmed), "seed %d", seed)
 			if r.IntN(3) > 0 { // a game need not look at every frame
