@@ -25,6 +25,9 @@ type native struct {
 	sliceType reflect.Type
 	unit      int // bytes in memory of an element of a string or a slice
 	site      int // the number in its plan of a slice, or of an array that has strings or slices
+
+	few    int     // a string or a slice of up to so many elements is carried by a short loop
+	pieces []piece // of an element, for that loop; nil if it is copied as it is
 }
 
 // move carries one part of a head between memory and canonical bytes.
@@ -100,7 +103,7 @@ func (c *compiler) compile(t reflect.Type, path string) (*node, error) {
 	n := leaf(k)
 	n.size = int(t.Size())
 	if k == kindString {
-		n.unit = 1
+		n.unit, n.few = 1, shortRun
 	}
 	n.flat = k != kindString && n.size == n.head && (littleEndian || n.size == 1)
 	n.moveWhole()
@@ -194,7 +197,11 @@ func (c *compiler) compileSlice(t reflect.Type, path string) (*node, error) {
 	var err error
 	n.elem, err = c.compile(t.Elem(), path+"[]")
 	c.open = c.open[:len(c.open)-1]
-	return n, err
+	if err != nil {
+		return nil, err
+	}
+	n.planShortLoop()
+	return n, nil
 }
 
 func tooLarge(path string) error {

@@ -209,3 +209,33 @@ func TestAScanVisitsNoChainOfTypesThatHaveOnePart(t *testing.T) {
 	part := layout.root.scanned[0]
 	require.Equal(t, []int{45, 7, int(kindBool)}, []int{part.at, part.count, int(part.kind)})
 }
+
+func TestShortSlicesOfPaddedStructsEqualPlainReflection(t *testing.T) {
+	numbers := []any{false, int16(0), int32(0), int64(0), [3]byte{}, [5]int16{}, [21]byte{}}
+	inPieces := 0
+	for seed := range uint64(300) {
+		r := rand.New(rand.NewPCG(seed, 0))
+		fields := make([]reflect.StructField, 2+r.IntN(5))
+		for i := range fields {
+			fields[i] = reflect.StructField{Name: fmt.Sprint("F", i), Type: reflect.TypeOf(numbers[r.IntN(len(numbers))])}
+		}
+		typ := reflect.ArrayOf(40, reflect.SliceOf(reflect.StructOf(fields)))
+		p, err := For(typ)
+		require.NoError(t, err, "seed %d", seed)
+		if p.root.elem.pieces != nil {
+			inPieces++
+		}
+		target, memory := reflect.New(typ), new(Memory)
+		for range 2 { // the second time, over the first one's values
+			value := reflect.New(typ)
+			fill(r, value.Elem(), 12, new(false))
+			want := plainAppend(nil, value.Elem())
+			require.Equal(t, want, p.root.encode(make([]byte, 0, len(want)), value.UnsafePointer(), nil), "seed %d", seed)
+			p.restore(target.UnsafePointer(), len(want), reader{rest: want, memory: memory})
+			require.Equal(t, want, plainAppend(nil, target.Elem()), "seed %d", seed)
+		}
+	}
+	if littleEndian {
+		require.Greater(t, inPieces, 150)
+	}
+}

@@ -109,7 +109,7 @@ func (n *node) appendHeads(dst []byte, p unsafe.Pointer, count int, sink Sink) [
 
 // found is a string or a slice that is not empty, or an array that has some.
 type found struct {
-	*ref
+	*node
 	part unsafe.Pointer
 }
 
@@ -130,7 +130,7 @@ func (f *finder) next(n *node, p unsafe.Pointer, count int) []found {
 		if r.kind != kindArray {
 			length = (*contents)(part).len
 		}
-		f.batch[have] = found{r, part}
+		f.batch[have] = found{r.node, part}
 		have += int(uint(-length) >> (bits.UintSize - 1))
 		if j++; j == len(refs) {
 			i, j = i+1, 0
@@ -166,18 +166,56 @@ func (n *node) appendTails(dst []byte, p unsafe.Pointer, count int, sink Sink, d
 				continue
 			}
 			switch held := (*contents)(r.part); {
+			case depth == MaxDepth && r.kind == kindSlice:
+				panic(Fault{fmt.Errorf("snapshot: %w; does a %v hold itself?", errDeep, r.sliceType)})
+			case held.len <= r.few && r.pieces == nil:
+				dst = append(dst, bytesAt(held.data, held.len*r.unit)...)
+			case held.len <= r.few:
+				dst = r.appendPieces(dst, held.data, held.len)
 			case r.kind == kindString:
 				dst = appendRun(dst, bytesAt(held.data, held.len), sink)
-			case depth == MaxDepth:
-				panic(Fault{fmt.Errorf("snapshot: %w; does a %v hold itself?", errDeep, r.sliceType)})
-			case r.elem.flat && held.len*r.unit < longRun:
-				dst = appendRun(dst, bytesAt(held.data, held.len*r.unit), sink)
 			default:
 				dst = r.appendContents(dst, held.data, held.len, sink, depth+1, top)
 			}
 		}
+		if sink != nil && len(dst) >= spillBytes {
+			dst = sink.Spill(dst, nil)
+		}
 	}
 	return dst
+}
+
+func wordAt(p unsafe.Pointer, offset int) []byte { return (*[wordSize]byte)(unsafe.Add(p, offset))[:] }
+
+// appendPieces appends a slice's count elements, which are at p. Each piece is written as a whole word,
+// of which the next overwrites the excess.
+func (n *node) appendPieces(dst []byte, p unsafe.Pointer, count int) []byte {
+	le, head := binary.LittleEndian, n.elem.head
+	start, size := len(dst), count*head
+	if cap(dst)-start < size+wordSize {
+		return n.elem.appendHeads(dst, p, count, nil)
+	}
+	to := unsafe.Pointer(&dst[:start+1][start])
+	for i := range count {
+		for j := range n.pieces {
+			c := &n.pieces[j]
+			le.PutUint64(wordAt(to, i*head+c.at), le.Uint64(wordAt(p, i*n.unit+c.mem))>>(c.shift&63))
+		}
+	}
+	return dst[:start+size]
+}
+
+// setPieces is the inverse of appendPieces. The data must go on for a word after the elements' heads.
+func (n *node) setPieces(p unsafe.Pointer, count int, data []byte) {
+	le, head := binary.LittleEndian, n.elem.head
+	from := unsafe.Pointer(&data[:count*head+wordSize][0])
+	for i := range count {
+		for j := range n.pieces {
+			c := &n.pieces[j]
+			word := wordAt(p, i*n.unit+c.mem)
+			le.PutUint64(word, le.Uint64(word)&^c.mask|le.Uint64(wordAt(from, i*head+c.at))<<(c.shift&63)&c.mask)
+		}
+	}
 }
 
 // appendContents appends what an array or a slice adds to a tail. Its count elements are at p.
@@ -450,6 +488,13 @@ func (n *node) decodeTails(p unsafe.Pointer, count int, r *reader, next int) int
 					*(*string)(ref.part) = r.memory.text(text)
 				}
 				next++
+			case held.len <= ref.few && held.len*ref.unit+wordSize <= len(r.rest):
+				if ref.pieces == nil {
+					copy(bytesAt(held.data, held.len*ref.unit), r.rest)
+				} else {
+					ref.setPieces(held.data, held.len, r.rest)
+				}
+				r.rest = r.rest[held.len*ref.elem.head:]
 			case !ref.elem.flat:
 				ref.elem.decode(held.data, held.len, r)
 			case r.source != nil && ref.apart(held.len, false):
