@@ -11,8 +11,8 @@ import (
 
 // Update does the work that is due at now, at whatever rate it is called. Called at TickRate,
 // with a game loop's usual jitter, it steps one frame a call; after a hitch it catches up over
-// several calls. It calls read zero or more times: once for each local player and frame,
-// without gap or repeat, as late as it can, from frame 0 (or from where it resumed, joined or
+// several calls, within Config.MaxSteps. It calls read zero or more times: once for each local player
+// and frame, without gap or repeat, as late as it can, from frame 0 (or from where it resumed, joined or
 // reconnected). read may call State and Send. It may be nil at a peer with no players, or if I is
 // struct{}. The events are valid until the next call. An error is final, and later calls return
 // it again, and events may come with it. now is from one steady clock, real or virtual; if it
@@ -95,8 +95,9 @@ func (s Session[S, I]) OpenSeat(player int) error {
 	return s.session.OpenSeat(player)
 }
 
-// HandOver makes this authority a client of the first of Config.Successors that is playing. Its own
-// players stay in the match. An authority that is leaving need only Close.
+// HandOver makes this authority a client of the first of Config.Successors that is playing, once
+// one is less than a second behind. AuthorityChanged announces it. Its own players stay in the
+// match. An authority that is leaving need only Close.
 func (s Session[S, I]) HandOver() error {
 	return s.session.HandOver()
 }

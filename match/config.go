@@ -47,6 +47,12 @@ type Config struct {
 	Logger       *slog.Logger   // optional
 	Rand         io.Reader      // the source of nonces; nil means crypto/rand. A seeded one makes a test repeat
 
+	// MaxSteps is the most new frames that one Update steps, so that catching up with a slow Step does
+	// not freeze the picture. A rollback adds those that it steps again, which its window bounds. The loop
+	// must call Update more than TickRate/MaxSteps times a second, or this peer never catches up. 0, like
+	// any larger number, means a quarter of a second's frames, and at least 4.
+	MaxSteps int
+
 	// KeyFrameEvery is the frames between two whole states in Record. Fewer make seeking quicker and the
 	// file larger. 0 means 600, or as many more as keep the states within 15 MB an hour.
 	KeyFrameEvery int

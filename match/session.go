@@ -10,8 +10,8 @@ import (
 type Session[S, I any] interface {
 	// Update does the work that is due at now, at whatever rate it is called. Called at TickRate,
 	// with a game loop's usual jitter, it steps one frame a call; after a hitch it catches up over
-	// several calls. It calls read zero or more times: once for each local player and frame,
-	// without gap or repeat, as late as it can, from frame 0 (or from where it resumed, joined or
+	// several calls, within Config.MaxSteps. It calls read zero or more times: once for each local player
+	// and frame, without gap or repeat, as late as it can, from frame 0 (or from where it resumed, joined or
 	// reconnected). read may call State and Send. It may be nil at a peer with no players, or if I is
 	// struct{}. The events are valid until the next call. An error is final, and later calls return
 	// it again, and events may come with it. now is from one steady clock, real or virtual; if it

@@ -27,6 +27,7 @@ func TestNewNamesWhatIsWrongWithAConfig(t *testing.T) {
 		"Config.TickRate is -5":               func(c *match.Config) { c.TickRate = -5 },
 		"Config.HashEvery is 601":             func(c *match.Config) { c.HashEvery = 601 },
 		"Config.Timeout is negative":          func(c *match.Config) { c.Timeout = -1 },
+		"Config.MaxSteps is negative":         func(c *match.Config) { c.MaxSteps = -1 },
 		"Config.WatchDelay is 16m40s":         func(c *match.Config) { c.WatchDelay = 1000 * second },
 		"Config.Choices names player 1":       func(c *match.Config) { c.Choices = map[int]string{1: "Ken"} },
 		"Config.Choices[0] is 2000":           func(c *match.Config) { c.Choices = map[int]string{0: strings.Repeat("x", 2000)} },

@@ -36,7 +36,7 @@ func (r *Runner) stepDue(supplier Supplier) {
 		gap = min(gap, max(p.Clock.Period(), p.Clock.LoopTime())) // time spent loading is not made up for
 	}
 	frames := p.FramesDue(gap)
-	steps := max(frames, p.Clock.MaxSteps())
+	steps := p.Clock.StepsAllowed()
 	if p.Stalled && !p.Following {
 		frames-- // the frame that waited takes this one's place
 	}

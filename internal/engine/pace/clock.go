@@ -10,6 +10,8 @@ import (
 type Clock struct {
 	// Slow is the share of its speed that the clock gives up. It is negative to gain on others.
 	Slow float64
+	// Budget, unless it is 0, is the most frames that the game lets one call step.
+	Budget int
 
 	period    time.Duration
 	perSecond int
@@ -42,8 +44,16 @@ func (c *Clock) Frames(d time.Duration) float64 { return float64(d) * 1e-9 * flo
 // LoopTime returns the mean time between calls.
 func (c *Clock) LoopTime() time.Duration { return time.Duration(c.loop * 1e9) }
 
-// MaxSteps returns the most frames for one call to step: a quarter of a second's.
+// MaxSteps returns the most frames for any peer to step in one call: a quarter of a second's.
 func (c *Clock) MaxSteps() int { return max(4, c.perSecond/4) }
+
+// StepsAllowed is MaxSteps within this peer's budget.
+func (c *Clock) StepsAllowed() int {
+	if c.Budget > 0 {
+		return min(c.Budget, c.MaxSteps())
+	}
+	return c.MaxSteps()
+}
 
 // Called notes the time since the last call. One hitch hardly moves the mean.
 func (c *Clock) Called(gap time.Duration) {
@@ -79,7 +89,7 @@ func (c *Clock) Advance(gap time.Duration) int {
 	case c.nearRate() && c.owed > 0.8 && c.owed < 2.2:
 		frames = 1
 	}
-	frames = max(0, min(frames, c.MaxSteps()))
+	frames = max(0, min(frames, c.StepsAllowed()))
 	c.owed -= float64(frames)
 	return frames
 }

@@ -75,7 +75,7 @@ func (p *Pace) FramesDue(gap time.Duration) int {
 	if !p.Held {
 		return p.Clock.Advance(gap)
 	}
-	frames := min(p.HeldFrames, p.Clock.MaxSteps())
+	frames := min(p.HeldFrames, p.Clock.StepsAllowed())
 	p.HeldFrames -= frames
 	return frames
 }

@@ -68,6 +68,7 @@ func NewParts(config *setup.Config, g game.Game, schema *game.Schema, policy pac
 	config.SaveName = save.Name()
 	l := ledger.New(config.Self, config.Authority, schema.InputSize, predict)
 	p := pace.New(config.TickRate, policy)
+	p.Clock.Budget = config.MaxSteps
 	set, err := peers.NewSet(config, schema.Describe(), l, p, out)
 	if err != nil {
 		return nil, err

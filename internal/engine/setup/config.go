@@ -111,6 +111,8 @@ func (c *Config) checkRanges() error {
 		return fmt.Errorf("Config.WatchDelay is %v; it must be 0 to %v", c.WatchDelay, maxWatchDelay)
 	case c.KeepLast < 0 || c.KeepLast > maxKeepLast:
 		return fmt.Errorf("Config.KeepLast is %v; it must be 0 to %v", c.KeepLast, maxKeepLast)
+	case c.MaxSteps < 0:
+		return fmt.Errorf("Config.MaxSteps is negative: %d", c.MaxSteps)
 	case c.KeyFrameEvery < 0:
 		return fmt.Errorf("Config.KeyFrameEvery is negative: %d", c.KeyFrameEvery)
 	case c.Resume != nil && c.StartState != nil:

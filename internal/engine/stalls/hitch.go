@@ -27,7 +27,7 @@ type turn struct {
 func (l *loop) called(gap time.Duration, clock *pace.Clock, threshold time.Duration) (excess time.Duration, cause match.Cause) {
 	// A loop that is always slow has no hitches, unless it is too slow to keep up.
 	usual := max(clock.LoopTime(), min(l.last.gap, l.older))
-	usual = min(usual, time.Duration(clock.MaxSteps())*clock.Period())
+	usual = min(usual, time.Duration(clock.StepsAllowed())*clock.Period())
 	l.note(turn{l.steps, gap})
 	l.steps = 0
 	if gap-usual < max(threshold, min(usual, 2*noticeable)) {
