@@ -6,4 +6,6 @@
 //
 // Keep a [Follower] for each thing drawn, and after every Update give it a [Sample] from [Read].
 // With no Delay, and no correction or stall under way, it draws exactly what was simulated.
+//
+// A game that steps on one goroutine and draws on another reads from a [Handoff] in place of its session.
 package smooth

@@ -51,3 +51,54 @@ func ExampleFollower() {
 	}
 	// Output: 0 10 20 30 40
 }
+
+// One goroutine steps, and another draws at its own rate however long a Step takes.
+func ExampleHandoff() {
+	game := match.Game[world, struct{}]{Name: "walk/1", Step: func(w *world, t *match.Tick[struct{}]) {
+		w.X += fixedpoint.One
+		if t.Frame == 4 {
+			t.Finish()
+		}
+	}}
+	session, err := rollback.New(game, match.Config{Players: []match.Peer{0}, TickRate: 20, MaxSteps: 1})
+	if err != nil {
+		log.Fatal(err)
+	}
+
+	type picture struct{ X float64 } // all that drawing needs of a state
+	handoff := smooth.NewHandoff(func(p *picture, w *world) { p.X = w.X.Float64() })
+	events := make(chan match.Event, 256)
+	go func() { // from here on, only this goroutine uses the session
+		defer close(events)
+		defer session.Close()
+		for range time.Tick(2 * time.Millisecond) {
+			news, err := session.Update(time.Now(), nil)
+			if err != nil {
+				log.Fatal(err)
+			}
+			handoff.Put(time.Now(), session)
+			for _, event := range news {
+				events <- event
+				if _, over := event.(match.Finished); over {
+					return
+				}
+			}
+		}
+	}()
+
+	var walker smooth.Follower[float64]
+	draw := func(now time.Time) (x float64) { // for each refresh of the screen
+		return walker.Draw(now, smooth.Read(handoff.Take(now), func(p *picture) float64 { return p.X }))
+	}
+
+	refresh := time.Tick(time.Second / 144)
+	for playing := true; playing; {
+		select {
+		case <-refresh:
+			draw(time.Now())
+		case _, playing = <-events:
+		}
+	}
+	fmt.Println("drawn at last:", draw(time.Now().Add(time.Hour)))
+	// Output: drawn at last: 5
+}
