@@ -4,22 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"sync"
 	"time"
 
 	"github.com/framelock-go/framelock/p2p/internal/protocol"
 	"github.com/framelock-go/framelock/p2p/internal/wait"
-)
-
-const (
-	firstRetry = 100 * time.Millisecond
-	lastRetry  = 3 * time.Second
-
-	// The first try at reconnecting is short, since a SYN from an old address is never answered.
-	// Later ones are longer, since Chromium holds a WebSocket back for up to 5 s after failures.
-	firstRedial = 3 * time.Second
-	lastRedial  = 20 * time.Second
 )
 
 // serverListener is told what the signaling server says. The client holds no lock when it calls.
@@ -45,6 +34,7 @@ type client struct {
 	ctx      context.Context
 	running  *sync.WaitGroup
 	probe    serverProbe
+	missed   chan struct{} // a link needs the server, and there is no connection
 
 	mu      sync.Mutex
 	conn    *serverConn // nil while the server is out of reach
@@ -126,43 +116,6 @@ func (c *client) adopt(conn *serverConn, welcome *protocol.Welcome) {
 	}
 }
 
-// stayConnected serves one connection after another, until the room is over.
-func (c *client) stayConnected(conn *serverConn) {
-	err := c.serve(conn)
-	timeout, failedBefore := firstRedial, false
-	for pause := firstRetry; c.disconnected(err); pause = min(2*pause, lastRetry) {
-		if !wait.Sleep(c.ctx, pause/2+rand.N(pause/2)) {
-			return
-		}
-		ctx, cancel := context.WithTimeout(c.ctx, timeout)
-		conn, err = c.redial(ctx, failedBefore)
-		failedBefore = err != nil
-		if ctx.Err() != nil {
-			timeout = min(2*timeout, lastRedial)
-		}
-		cancel()
-		if err != nil {
-			continue
-		}
-		c.config.Logger.Info("p2p: reconnected to the signaling server")
-		timeout = firstRedial
-		since := time.Now()
-		err = c.serve(conn)
-		if time.Since(since) > lastRetry {
-			pause = firstRetry / 2
-		}
-	}
-}
-
-func (c *client) redial(ctx context.Context, failedBefore bool) (*serverConn, error) {
-	if failedBefore {
-		if err := c.probe.check(ctx, c.config.URL); err != nil {
-			return nil, err
-		}
-	}
-	return c.dial(ctx)
-}
-
 // disconnected notes that there is no connection, and reports whether to try for another.
 func (c *client) disconnected(cause error) bool {
 	c.mu.Lock()
@@ -183,7 +136,7 @@ func (c *client) disconnected(cause error) bool {
 func (c *client) serve(conn *serverConn) error {
 	defer conn.close()
 	c.running.Go(conn.keepAlive)
-	c.running.Go(func() { c.probe.calibrate(conn.ctx, c.config) })
+	c.running.Go(func() { c.probe.calibrate(conn.ctx, c.config, conn.socket) })
 	c.running.Go(func() { conn.write(c.ownState) })
 	for {
 		message, err := conn.read(conn.ctx)
@@ -260,6 +213,8 @@ func (c *client) signal(signal protocol.Signal) {
 func (c *client) checkConnection() {
 	if conn := c.current(); conn != nil {
 		notify(conn.suspect)
+	} else {
+		notify(c.missed)
 	}
 }
 

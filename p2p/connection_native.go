@@ -74,6 +74,10 @@ func tune(config connectionConfig, sockets *sockets) (s webrtc.SettingEngine) {
 		s.SetRelayAcceptanceMinWait(0)
 	}
 
+	// pion would give a silent path up for good after 30 s. Kept, it works again as soon as the network
+	// does, with no help from the server. The link itself decides when to look for another.
+	s.SetICETimeouts(5*time.Second, 0, 2*time.Second)
+
 	// Each candidate that arrives sets off a round of checks, and pion gives a pair up after seven.
 	s.SetICEMaxBindingRequests(maxCandidates)
 

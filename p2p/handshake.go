@@ -10,7 +10,8 @@ import (
 const (
 	firstPatience = 3 * time.Second // with one attempt; each failure adds as much again
 	maxPatience   = 4 * firstPatience
-	maxCandidates = 64 // from a peer in one attempt: each is an address that this peer will send to
+	longSilence   = 8 * time.Second // after which a connection is made anew, and not restarted
+	maxCandidates = 64              // from a peer in one attempt: each is an address that this peer will send to
 	noAnswer      = "it does not answer through the signaling server"
 )
 
@@ -23,6 +24,7 @@ type handshake struct {
 	current  *connection
 	attempt  int
 	began    time.Time // when the attempt did
+	hurried  time.Time // when a call last went between two ticks
 	pending  bool      // it has neither succeeded nor been given up
 	answered bool      // both descriptions are known
 	failures int       // in a row
@@ -74,11 +76,22 @@ func (l *link) retry() {
 	}
 }
 
+// callIfBroken calls without waiting for the next tick. A peer must not be able to cause calls at
+// will, since they count towards this one's limit at the server.
+func (l *link) callIfBroken() {
+	if !l.working() && !l.patient() && time.Since(l.hurried) > pingEvery {
+		l.hurried = time.Now()
+		l.call()
+	}
+}
+
 func (l *link) handle(signal protocol.Signal) {
 	current := signal.Attempt == l.attempt && l.current != nil && !l.began.IsZero()
 	switch {
 	case signal.Kind == protocol.Call && l.offers:
 		l.onCall(signal)
+	case signal.Kind == protocol.Call:
+		l.callIfBroken() // the other end is waiting to hear one
 	case signal.Kind == protocol.Offer && !l.offers:
 		l.answer(signal)
 	case signal.Kind == protocol.Answer && l.offers && current && !l.answered:
@@ -91,12 +104,15 @@ func (l *link) handle(signal protocol.Signal) {
 
 // onCall makes a new attempt, unless one is under way or the call is stale.
 func (l *link) onCall(call protocol.Signal) {
-	if l.patient() || (l.working() && call.Restart) || time.Since(l.began) < pingEvery {
+	stale := l.working() && (call.Restart || call.Attempt == l.attempt)
+	if l.patient() || stale || time.Since(l.began) < pingEvery {
 		return
 	}
 	// A restart that has failed is not tried again: the next attempt starts from nothing. So does
 	// the first on a relayed link, since a restart keeps the old relay, which may be what has died.
-	l.offer(call.Restart && call.Attempt == l.attempt && !l.pending && l.connection.Load().open() && !l.relayed.Load())
+	// And so does one after a long silence, since a restart keeps the packets that have piled up.
+	mendable := l.connection.Load().open() && !l.relayed.Load() && l.pinger.answeredSince(time.Now().Add(-longSilence))
+	l.offer(call.Restart && call.Attempt == l.attempt && !l.pending && mendable)
 }
 
 func (l *link) offer(restart bool) {

@@ -39,6 +39,7 @@ type link struct {
 	signals    chan protocol.Signal
 	candidates chan localCandidate
 	changed    chan struct{}
+	serverBack chan struct{}
 
 	connection   atomic.Pointer[connection] // nil unless it has opened
 	relayed      atomic.Bool
@@ -62,6 +63,7 @@ func newLink(shared *linkContext, self match.Peer, m protocol.Member) *link {
 		signals:    make(chan protocol.Signal, maxCandidates),
 		candidates: make(chan localCandidate, maxCandidates),
 		changed:    make(chan struct{}, 1),
+		serverBack: make(chan struct{}, 1),
 	}
 	l.ctx, l.stop = context.WithCancel(shared.ctx)
 	l.why.Store(noAnswer)
@@ -81,6 +83,8 @@ func (l *link) run() {
 			l.trickle(candidate)
 		case <-l.changed:
 			l.noteChange()
+		case <-l.serverBack:
+			l.callIfBroken()
 		case <-ticker.C:
 			l.tick()
 		case <-l.ctx.Done():

@@ -57,6 +57,13 @@ func (s linkSet) close(peer match.Peer) {
 	s.shared.onChange()
 }
 
+// mend tells the links that their signals get through again.
+func (s linkSet) mend() {
+	for _, l := range s.links {
+		notify(l.serverBack)
+	}
+}
+
 func (s linkSet) closeAll() {
 	for peer := range s.links {
 		s.close(peer)

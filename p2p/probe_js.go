@@ -23,7 +23,7 @@ type serverProbe struct {
 }
 
 // calibrate is called while the server is there.
-func (p *serverProbe) calibrate(ctx context.Context, config Config) {
+func (p *serverProbe) calibrate(ctx context.Context, config Config, _ *socket) {
 	if !p.works.Load() && answersProbe(ctx, config.URL) {
 		p.works.Store(true)
 		config.Logger.Debug("p2p: the server answers probes")
@@ -38,6 +38,11 @@ func (p *serverProbe) check(ctx context.Context, server string) error {
 	}
 	p.skipped++
 	return errors.New("it does not answer")
+}
+
+// answers reports whether the server is known to be there.
+func (p *serverProbe) answers(ctx context.Context, server string) bool {
+	return p.works.Load() && answersProbe(ctx, server)
 }
 
 func answersProbe(ctx context.Context, server string) bool {

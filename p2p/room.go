@@ -43,7 +43,7 @@ func newRoom(config Config, hello protocol.Hello, port *udpPort) *Room {
 	r := &Room{config: config, port: port, inbox: newInbox(), changed: make(chan struct{}, 1), nextReview: make(chan struct{})}
 	r.ctx, r.cancel = context.WithCancel(context.Background())
 	r.client = &client{
-		config: config, hello: hello, listener: r, ctx: r.ctx, running: &r.running,
+		config: config, hello: hello, listener: r, ctx: r.ctx, running: &r.running, missed: make(chan struct{}, 1),
 		state: protocol.State{Profile: hello.Profile, Listing: hello.Listing},
 	}
 	r.links = newLinkSet(&linkContext{

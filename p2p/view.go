@@ -62,6 +62,7 @@ func (r *Room) onWelcome(w *protocol.Welcome) error {
 func (r *Room) onConnected() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	r.links.mend()
 	r.review()
 	notify(r.changed)
 }

@@ -234,14 +234,23 @@ func (p *peer) advance(frames int64) trial.Report {
 }
 
 // agree finishes the match, which must end on one hash with nobody lost, and returns each side's last report.
-func agree(peers ...*peer) (reports []trial.Report) {
+func agree(peers ...*peer) []trial.Report {
+	peers[0].tb.Helper()
+	reports := end(peers...)
+	for _, report := range reports {
+		assert.Empty(peers[0].tb, report.Left)
+	}
+	return reports
+}
+
+// end is agree for a match that may have lost players.
+func end(peers ...*peer) (reports []trial.Report) {
 	peers[0].tb.Helper()
 	peers[0].finish()
 	for _, p := range peers {
 		report := p.await("finishes", func(r trial.Report) bool { return r.Result != "" })
 		reports = append(reports, report)
 		assert.Equal(p.tb, reports[0].Result, report.Result)
-		assert.Empty(p.tb, report.Left)
 		p.tb.Logf("%s: %+v", p.name, report)
 	}
 	return reports

@@ -47,8 +47,13 @@ func (s *side) play() (err error) {
 	defer s.room.Close()
 	onPageHide(func() { go s.room.Close() })
 	s.Joined = time.Since(s.began)
+	if job.Ready && !s.room.Late() {
+		if _, err := s.room.Ready(context.Background()); err != nil {
+			return err
+		}
+	}
 	player := trial.Player{Room: s.room, Rules: job.Rules, Wake: frames(), After: s.after}
-	player.Config.Timeout = job.Timeout
+	player.Config.Timeout, player.Config.Reconnect = job.Timeout, job.Reconnect
 	player.Config.Token, player.Config.HoldSeats = job.Config.Token, time.Hour
 	end, err := player.Play(context.Background())
 	if err == nil {
@@ -66,9 +71,11 @@ func (s *side) after(session trial.Session, events []match.Event) {
 			s.Started, s.moved = s.At, s.At
 		case match.Left:
 			s.Left = append(s.Left, event.Player)
+		case match.Reconnecting:
+			s.Out = true
 		case match.Joined:
 			if match.Peer(event.Player) == s.room.Self() {
-				s.Seated = s.At
+				s.Seated, s.Out, s.printed = s.At, false, 0
 			}
 		}
 	}
