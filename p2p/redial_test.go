@@ -16,22 +16,20 @@ func TestALinkThatNeedsTheServerLearnsOfItsReturn(t *testing.T) {
 	t.Parallel()
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(t, err)
-	require.NoError(t, listener.Close())
+	defer listener.Close()
 
 	var running sync.WaitGroup
 	defer running.Wait()
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
 	c := &client{running: &running, missed: make(chan struct{})}
-	c.probe.calibrate(ctx, Config{}, &socket{remote: listener.Addr().String()})
+	c.probe.calibrate(ctx, Config{}, &socket{remote: "127.0.0.1:0"}) // nothing can listen there
 	running.Go(func() { c.knock(ctx, cancel) })
 	c.missed <- struct{}{}
 	c.missed <- struct{}{}
 	require.NoError(t, ctx.Err(), "nothing has answered yet")
 
-	listener, err = net.Listen("tcp", listener.Addr().String())
-	require.NoError(t, err)
-	defer listener.Close()
+	c.probe.calibrate(ctx, Config{}, &socket{remote: listener.Addr().String()})
 	for ctx.Err() == nil {
 		select {
 		case c.missed <- struct{}{}:

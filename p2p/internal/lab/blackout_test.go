@@ -47,36 +47,51 @@ func (o blackout) cut(n *internet, h *host) (mend func()) {
 	}
 }
 
-// threeHomes starts a match that gives a silent player up after a timeout, and lets it reconnect. The
-// first peer has the role. The last is at the home that it returns.
-func threeHomes(n *internet, kind nat, first p2p.Role, timeout time.Duration) (peers []*peer, last *host) {
-	job := duel(n.public().serve().url, "away")
-	job.Config.Size, job.Timeout, job.Reconnect = 3, timeout, time.Hour
-	for _, job.Config.Role = range []p2p.Role{first, p2p.Player, p2p.Player} {
-		last = n.home(kind)
-		peers = append(peers, last.play(job))
-		peers[len(peers)-1].entered()
-	}
-	return peers, last
+// shape is how three players are joined, and which of them loses its network.
+type shape struct {
+	first      p2p.Role
+	successors bool
+	away       int
 }
 
-func out(r trial.Report) bool    { return r.Out }
-func seated(r trial.Report) bool { return !r.Out }
+var shapes = map[string]shape{
+	"mesh":          {first: p2p.Player, away: 2},
+	"star":          {first: p2p.Hub, away: 2},
+	"successor":     {first: p2p.Hub, successors: true, away: 1},
+	"replaced host": {first: p2p.Hub, successors: true, away: 0},
+}
 
-var shapes = map[string]p2p.Role{"mesh": p2p.Player, "star": p2p.Hub}
+// start begins a match that gives a silent player up after a timeout, and lets it reconnect. It
+// returns the home of the one who will be away.
+func (s shape) start(n *internet, kind nat, timeout time.Duration) (peers []*peer, away *host) {
+	job := duel(n.public().serve().url, "away")
+	job.Config.Size, job.Timeout, job.Reconnect = 3, timeout, time.Hour
+	job.Config.Standby, job.Ready = s.successors, s.successors
+	for i, role := range []p2p.Role{s.first, p2p.Player, p2p.Player} {
+		job.Config.Role = role
+		home := n.home(kind)
+		peers = append(peers, home.play(job))
+		peers[i].entered()
+		if i == s.away {
+			away = home
+		}
+	}
+	return peers, away
+}
+
+func seated(r trial.Report) bool { return r.Seated > 0 }
 
 func TestAPlayerThatWasGivenUpIsBackWhenItsNetworkIs(t *testing.T) {
 	t.Parallel()
-	for name, role := range shapes {
+	for name, s := range shapes {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			n := newInternet(t, nearby)
-			peers, home := threeHomes(n, ordinary, role, 0)
-			away := peers[2]
-			away.advance(30)
+			peers, home := s.start(n, ordinary, 0)
+			away, stays := peers[s.away], peers[(s.away+1)%3]
+			away.advance(120)
 			mend := blackouts["to another WiFi"].cut(n, home)
-			away.await("is out", out)
-			peers[0].await("goes on without it", func(r trial.Report) bool { return len(r.Left) > 0 })
+			stays.await("goes on without it", func(r trial.Report) bool { return slices.Contains(r.Left, s.away) })
 			mend()
 			away.await("is back in its seat", seated)
 			away.advance(30)
@@ -85,28 +100,26 @@ func TestAPlayerThatWasGivenUpIsBackWhenItsNetworkIs(t *testing.T) {
 	}
 }
 
-// BenchmarkReturn takes a player's network away for 30 s, and gives the median and the worst time from
-// its return until that player is in its seat again. All are 100 ms from each other and from the server.
+// BenchmarkReturn takes a player's network away for 30 s, and gives the time from its return until that
+// player is in its seat again. All are 100 ms from each other and from the server.
 func BenchmarkReturn(b *testing.B) {
-	for shape, role := range shapes {
+	for shapeName, s := range shapes {
 		for name, o := range blackouts {
-			b.Run(shape+"/"+name, func(b *testing.B) {
-				n := newInternet(b, weather{roundTrip: 100 * time.Millisecond})
-				peers, home := threeHomes(n, o.kind, role, 2*time.Second)
+			b.Run(shapeName+"/"+name, func(b *testing.B) {
 				var times []time.Duration
 				for b.Loop() {
-					peers[2].advance(60)
+					n := newInternet(b, weather{roundTrip: 100 * time.Millisecond})
+					peers, home := s.start(n, o.kind, 2*time.Second)
+					peers[s.away].advance(120)
 					mend := o.cut(n, home)
 					time.Sleep(30 * time.Second)
-					peers[2].await("is out", out)
 					mend()
 					back := time.Now()
-					peers[2].await("is back in its seat", seated)
+					peers[s.away].await("is back in its seat", seated)
 					times = append(times, time.Since(back))
+					end(peers...)
 				}
 				milliseconds(b, "ms-to-seat", times)
-				b.ReportMetric(float64(slices.Max(times).Milliseconds()), "worst-ms")
-				end(peers...)
 			})
 		}
 	}

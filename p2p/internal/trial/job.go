@@ -29,7 +29,6 @@ type Report struct {
 	Updates int           // of the session
 	Pause   time.Duration // the longest time that Frame stood still
 	Relayed bool          // some link is
-	Out     bool          // it is reconnecting
 
 	Left   []int  // players
 	Result string // the last frame and its hash

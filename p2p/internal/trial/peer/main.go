@@ -71,11 +71,9 @@ func (s *side) after(session trial.Session, events []match.Event) {
 			s.Started, s.moved = s.At, s.At
 		case match.Left:
 			s.Left = append(s.Left, event.Player)
-		case match.Reconnecting:
-			s.Out = true
 		case match.Joined:
 			if match.Peer(event.Player) == s.room.Self() {
-				s.Seated, s.Out, s.printed = s.At, false, 0
+				s.Seated, s.printed = s.At, 0
 			}
 		}
 	}
