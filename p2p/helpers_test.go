@@ -3,6 +3,8 @@
 package p2p_test
 
 import (
+	"flag"
+	"log"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -13,7 +15,13 @@ import (
 	"github.com/framelock-go/framelock/p2p/internal/nettest"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+// These tests mostly wait for the network, so more run at once than there are cores, unless -parallel is given.
+func TestMain(m *testing.M) {
+	if err := flag.Set("test.parallel", "8"); err != nil {
+		log.Fatal(err)
+	}
+	goleak.VerifyTestMain(m)
+}
 
 // with returns a changed copy of a config.
 func with(config p2p.Config, change func(*p2p.Config)) p2p.Config {

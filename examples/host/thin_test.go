@@ -10,6 +10,7 @@ import (
 )
 
 func TestThinClientsSeePartOfTheArenaAndTheCheaterIsRefused(t *testing.T) {
+	t.Parallel()
 	var out strings.Builder
 	require.NoError(t, run(t.Context(), strings.Fields("-thin -players 3 -frames 120"), &out, io.Discard))
 	assert.Regexp(t, `\nfinished on frame 120

@@ -1,3 +1,5 @@
+//go:build slow
+
 package play_test
 
 import (
