@@ -1,13 +1,10 @@
 package main
 
 import (
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
-	"strings"
 
 	"github.com/framelock-go/framelock/examples/duel/fight"
 	"github.com/framelock-go/framelock/examples/internal/play"
@@ -63,25 +60,6 @@ func verify(path string, stdout io.Writer) error {
 		return fmt.Errorf("%s: the match stopped at frame %d before it had finished, so it has no agreed end", path, info.Last)
 	}
 	return play.Agreed(stdout, match.Finished{Frame: r.Frame(), Hash: r.Hash()})
-}
-
-const seatPrefix = "duel seat "
-
-// keepToken returns the token in a seat file, and first makes the file if there is none.
-func keepToken(path string) (string, error) {
-	text, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) || (err == nil && len(text) == 0) {
-		token := rand.Text()
-		return token, os.WriteFile(path, []byte(seatPrefix+token+"\n"), 0o600)
-	}
-	if err != nil {
-		return "", err
-	}
-	token, ok := strings.CutPrefix(strings.TrimSpace(strings.TrimPrefix(string(text), "\ufeff")), seatPrefix)
-	if !ok {
-		return "", fmt.Errorf("%s is not a seat file; name one that does not exist yet, and it will be made", path)
-	}
-	return token, nil
 }
 
 // saveReport writes a desync's report under a new name, in the folder for temporary files.

@@ -19,11 +19,9 @@ type side = play.Side[fight.World, fight.Pad]
 
 // playMatch plays both sides, or with -server or -lan one.
 func playMatch(ctx context.Context, o *options, stdout, stderr io.Writer) (err error) {
-	var token string
-	if o.seat != "" {
-		if token, err = keepToken(o.seat); err != nil {
-			return err
-		}
+	token, err := play.KeepToken("duel", o.seat)
+	if err != nil {
+		return err
 	}
 	rooms, leave, err := connect(ctx, o, token, stderr)
 	if err != nil {

@@ -3,17 +3,18 @@ package main
 import (
 	"fmt"
 	"io"
+	"time"
 
 	"github.com/framelock-go/framelock/match"
 )
 
-// progress prints a line for each fifth of the match, and for each player who is lost.
+// progress prints a line for each fifth of the match, and for each player or host that comes or goes.
 func progress(session match.Session[arena, stick], frames int64, out io.Writer) func([]match.Event) {
 	var fifth int64
 	return func(events []match.Event) {
 		for _, event := range events {
 			switch event.(type) {
-			case match.Left, match.Desync:
+			case match.Left, match.Joined, match.AuthorityChanged, match.Quiet, match.Reconnecting, match.Reconnected, match.Desync:
 				fmt.Fprintln(out, event)
 			}
 		}
@@ -23,6 +24,23 @@ func progress(session match.Session[arena, stick], frames int64, out io.Writer) 
 			fmt.Fprintf(out, "frame %d of %d: player %d leads with %d coins\n", frame, frames, player, coins)
 		}
 	}
+}
+
+// pause is how long the confirmed frame has stood still.
+type pause struct {
+	frame   int64
+	since   time.Time
+	longest time.Duration
+}
+
+func (p *pause) note(frame int64, now time.Time) {
+	if frame <= p.frame {
+		return
+	}
+	if !p.since.IsZero() {
+		p.longest = max(p.longest, now.Sub(p.since))
+	}
+	p.frame, p.since = frame, now
 }
 
 // refusals are what one client was told about its own inputs.

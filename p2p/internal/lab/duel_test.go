@@ -17,13 +17,13 @@ import (
 // firstRelease is the commit whose clients every later server must serve.
 const firstRelease = "ebd2d6d"
 
-// duelsAgree waits for runs of the example duel, which must all end on one hash.
-func duelsAgree(t *testing.T, sides ...*process) {
+// examplesAgree waits for runs of an example, which must all end on one hash.
+func examplesAgree(tb testing.TB, sides ...*process) {
 	for _, side := range sides {
-		nettest.Until(t, "the duel ends", side.ended.Load)
-		require.NoError(t, side.exited())
-		assert.Regexp(t, `^agreed: frame \d+ hash [0-9a-f]{64}$`, side.find("agreed:"))
-		assert.Equal(t, sides[0].find("agreed:"), side.find("agreed:"))
+		nettest.Until(tb, "the match ends", side.ended.Load)
+		require.NoError(tb, side.exited())
+		assert.Regexp(tb, `^agreed: frame \d+ hash [0-9a-f]{64}$`, side.find("agreed:"))
+		assert.Equal(tb, sides[0].find("agreed:"), side.find("agreed:"))
 	}
 }
 
@@ -39,7 +39,7 @@ func TestTwoDuelsFindEachOtherOnALANWithNoServerAndNoGateway(t *testing.T) {
 			if !together {
 				nettest.Until(t, "the first one hosts", func() bool { return first.said("hosting it") })
 			}
-			duelsAgree(t, first, there.run(program, "-lan", "-frames", "120"))
+			examplesAgree(t, first, there.run(program, "-lan", "-frames", "120"))
 		})
 	}
 }
@@ -63,5 +63,5 @@ func TestTheReleasedDuelPlaysThroughThisServerAndItsRelay(t *testing.T) {
 	for range 2 {
 		sides = append(sides, n.home(symmetric).trusting(c).run(filepath.Join(source, "duel"), "-server", "wss://"+server.addr.String(), "-frames", "120"))
 	}
-	duelsAgree(t, sides...)
+	examplesAgree(t, sides...)
 }

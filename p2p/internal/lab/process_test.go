@@ -38,6 +38,7 @@ var (
 	native    = builder("peer", "../trial/peer")
 	wasm      = builder("peer.wasm", "../trial/peer", "GOOS=js", "GOARCH=wasm")
 	duelGame  = builder("duel", "../../../examples/duel")
+	hostGame  = builder("host", "../../../examples/host")
 )
 
 // The main thread cannot end, so no host may have it.
