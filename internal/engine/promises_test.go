@@ -334,3 +334,18 @@ func TestAPlayerDroppedDuringItsHitchAndAnOutageHearsOfIt(t *testing.T) {
 	m.Run(11 * second)
 	assert.ErrorContains(t, stuck.Err, "peer 0 dropped it")
 }
+
+func TestAWatcherWhoseInitOutlastsTheMatchAndAnOutageSeesTheEnd(t *testing.T) {
+	m := rig.New(t, 1, rig.Lockstep, 1, link(40*ms, 0))
+	m.Config.Watchers, m.Config.Timeout = []match.Peer{9}, 2*second
+	m.Rules.Frames = 120
+	m.Add(0, func(p *rig.Peer) { p.CloseAtFinish = true })
+	m.Run(second)
+	m.Add(9, func(p *rig.Peer) { p.InitTime = 5 * second })
+	m.Run(500 * ms)
+	m.Net.Cut(0, 9)
+	m.Run(4 * second)
+	m.Net.Heal()
+	m.End(time.Minute)
+	m.Agree(m.Peers...)
+}

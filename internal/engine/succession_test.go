@@ -12,6 +12,7 @@ import (
 	"github.com/framelock-go/framelock/internal/testkit/rig"
 	"github.com/framelock-go/framelock/lockstep"
 	"github.com/framelock-go/framelock/match"
+	"github.com/framelock-go/framelock/p2p/simnet"
 	"github.com/framelock-go/framelock/replay"
 )
 
@@ -242,6 +243,43 @@ func TestWatchersSeatsAndRecordingsCarryOn(t *testing.T) {
 			assert.Equal(t, p.Finished.Hash, r.Hash())
 		}
 	})
+}
+
+func TestAWatcherLooksPastANearSourceThatLacksItsRows(t *testing.T) {
+	m := rig.New(t, 1, rig.Lockstep, 3, link(200*ms, 0))
+	m.Config.Authority, m.Config.Successors, m.Config.Watchers = match.AuthorityAt(0), []match.Peer{1, 2}, []match.Peer{9}
+	m.Config.HoldSeats = time.Hour
+	token := func(p *rig.Peer) { p.Config.Token, p.Config.Join = string(rune('a'+p.ID)), true }
+	m.AddAll(token)
+	watcher := m.Add(9)
+	m.Start()
+	m.Run(second)
+	watcher.Sleep(5 * second)
+	m.Net.Cut(0, 9)
+	m.Peers[2].Crash()
+	m.Run(second)
+	back := m.Add(2, token)
+	m.Await(3*second, "the seat", back.Reads)
+	m.Peers[0].Close()
+	for source, roundTrip := range map[match.Peer]time.Duration{1: 700 * ms, 2: 2 * ms} {
+		require.NoError(t, m.Net.SetLink(source, 9, link(roundTrip, 0)))
+		require.NoError(t, m.Net.SetLink(9, source, link(roundTrip, 0)))
+	}
+	m.Run(15 * second)
+	finish(t, m, m.Peers[1], back, watcher)
+}
+
+func TestAHandoverWaitsForAThinLinkToDrain(t *testing.T) {
+	m := succeeded(t, rig.Lockstep, 3)
+	require.NoError(t, m.Net.SetFaults(simnet.Faults{Delay: 30 * ms, Bandwidth: 10_000, Overhead: 60, Queue: 64 << 10}))
+	require.NoError(t, m.Peers[0].Session.Send(0, rig.Order{Data: make([]byte, 30_000)}))
+	m.Run(500 * ms)
+	require.NoError(t, m.Peers[0].Session.HandOver())
+	m.Run(second)
+	assert.Empty(t, rig.EventsOf[match.AuthorityChanged](m.Peers[1]))
+	m.Run(20 * second)
+	changedTo(t, []match.Peer{1}, m.Peers...)
+	finish(t, m, m.Peers...)
 }
 
 func TestARestartedAuthorityWithNoSuccessorIsToldWhyItCannotGoOn(t *testing.T) {

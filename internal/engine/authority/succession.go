@@ -197,7 +197,7 @@ func (a *Authority) HandOver() error {
 
 // keepsUp reports whether a client is a successor with no queue on its link, behind which a goodbye would wait.
 func (a *Authority) keepsUp(c *client) bool {
-	if !c.follows(a.Pace.Now) || !slices.Contains(a.Config.Successors, c.Peer) {
+	if !c.follows(a.Pace.Now) || !slices.Contains(a.Config.Successors, c.Peer) || c.remote.Queued() {
 		return false
 	}
 	allowed := int64(a.Pace.Clock.Frames(time.Second)) + int64(c.remote.Status.Delay) + 1

@@ -52,6 +52,7 @@ type guest struct {
 	overAt int64 // the urgent stream's length after MatchOver; 0 if that is not sent
 
 	welcomedAt time.Duration
+	caughtUpAt time.Duration
 	recheckAt  time.Duration // when to look again at what it waits for
 
 	// For a player on its way in.
@@ -107,7 +108,7 @@ func (f *Feed) TakeRequest(r *peers.Remote, request *wire.FeedRequest) link.Outc
 // TakeLoaded notes that a guest has caught up.
 func (f *Feed) TakeLoaded(r *peers.Remote) {
 	if g := f.guestAt(r); g != nil && g.state == loading {
-		g.state = caughtUp
+		g.state, g.caughtUpAt = caughtUp, f.pace.Now
 	}
 }
 

@@ -66,15 +66,16 @@ func (f *Feed) SendEnd(since time.Duration) (delivered bool) {
 func (f *Feed) stillTaking(g *guest, since time.Duration) bool {
 	now := f.pace.Now
 	rest := g.Urgent.Backlog() + g.Bulk.Backlog()
+	inInit := g.state == loading && g.Watches() // it takes nothing while its Init runs
 	switch allQueued := g.overAt > 0 && g.Sending == nil; {
 	case allQueued && rest == 0:
 		return false
-	case allQueued && rest <= wire.MaxSegment && (!f.delays() || !g.Watches()):
-		return now-g.Heard <= peers.Linger && now-since <= 2*peers.Linger
+	case allQueued && rest <= wire.MaxSegment && !inInit && (!f.delays() || !g.Watches()):
+		return now-g.Heard <= peers.Linger && now-max(since, g.caughtUpAt) <= 2*peers.Linger
 	}
 	progress, timeout := max(since, g.Urgent.AckedAt(), g.Bulk.AckedAt()), f.config.Timeout
-	if g.state == loading && g.Watches() {
-		timeout = max(timeout, f.config.StartTimeout) // it takes nothing while its Init runs
+	if inInit {
+		timeout = max(timeout, f.config.StartTimeout)
 	}
 	return now-progress <= timeout && now-since <= f.config.WatchDelay+f.config.StartTimeout
 }

@@ -36,7 +36,7 @@ func (s *subscription) takeWelcome(welcome *wire.Welcome) link.Outcome {
 			r.Receiving = link.ExpectState(welcome.Frame, welcome.SettingsSize+s.Runner.Schema.StateLimit())
 		}
 	}
-	s.state, s.servedAt, s.cause = catchingUp, s.Pace.Now, nil
+	s.state, s.servedAt, s.cause, s.tried = catchingUp, s.Pace.Now, nil, nil
 	if len(s.Config.Successors) > 0 {
 		s.candidates = s.Config.SourcesToAsk() // one that has left may come back, and take over
 	}
@@ -77,7 +77,7 @@ func (s *subscription) load() {
 	if state == nil {
 		entry = ledger.FirstEntry(hash)
 	}
-	r.Hashes.Active = true
+	r.Hashes.Active, s.loadedAt = true, s.Pace.Now
 	s.Runner.Start(entry, state)
 }
 

@@ -41,11 +41,19 @@ func (s *subscription) keepSource(among []match.Peer, suits func(*peers.Remote) 
 }
 
 // preferred returns the candidates to ask now. The first has a head start, so that a watcher does
-// not burden a player for nothing.
+// not burden a player for nothing. Those that have sent this peer away come last: one of them
+// might always be the first to answer.
 func (s *subscription) preferred() []match.Peer {
+	if s.state != searching {
+		return nil
+	}
 	waited := s.Pace.Now - s.searchedAt
 	if waited < role.QuietAfter || waited < moveOnAfter && !s.Ledger.Started() {
 		return s.candidates[:min(1, len(s.candidates))]
+	}
+	untried := slices.DeleteFunc(slices.Clone(s.candidates), func(peer match.Peer) bool { return slices.Contains(s.tried, peer) })
+	if len(untried) > 0 && waited < moveOnAfter {
+		return untried
 	}
 	return s.candidates
 }
@@ -163,6 +171,9 @@ func (s *subscription) outlastSource() prospect {
 // startOver forgets every link and searches anew, under a new nonce. What is confirmed stays.
 func (s *subscription) startOver() prospect {
 	last := s.source.Peer
+	if !s.welcomed() && !slices.Contains(s.tried, last) {
+		s.tried = append(s.tried, last)
+	}
 	s.state, s.source = searching, nil
 	if len(s.candidates) == 0 {
 		return s.giveUpSearch(0)

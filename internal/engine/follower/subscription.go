@@ -38,6 +38,7 @@ type subscription struct {
 	state      state
 	source     *peers.Remote // nil while searching
 	candidates []match.Peer  // the first is the one to ask; those that said goodbye are out
+	tried      []match.Peer  // those that were asked in vain since the last welcome
 	countdown  role.Countdown
 	over       bool // the source has said that every player holds the last state
 	lead       pace.Lead
@@ -51,6 +52,7 @@ type subscription struct {
 
 	first    *wire.Welcome // that announced the first state
 	received int           // bytes of that state, as last announced
+	loadedAt time.Duration // the time of the Update that ran Init
 
 	unstepped int   // bytes of the rows that are held and not confirmed
 	counted   int64 // rows before this one are out of unstepped
@@ -119,11 +121,12 @@ func (s *subscription) afterSteps(aim func(position int64, network pace.Network)
 	return role.Playing
 }
 
-// reportLoaded tells the source once this peer has stepped nearly all the rows that are due.
+// reportLoaded tells the source once this peer has stepped nearly all the rows that are due. The
+// Update that ran Init cannot know: the rows that came meanwhile are still unread.
 func (s *subscription) reportLoaded() {
 	l := s.Ledger
 	near := int64(2*s.Pace.Clock.MaxSteps() + s.Pace.Delay)
-	if s.state == catchingUp && !s.source.Closed() && l.Final()-l.Confirmed() <= near {
+	if s.state == catchingUp && s.Pace.Now > s.loadedAt && !s.source.Closed() && l.Final()-l.Confirmed() <= near {
 		s.state = caughtUp
 		s.source.Send(&wire.Loaded{})
 	}

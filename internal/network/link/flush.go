@@ -66,6 +66,11 @@ func (l *Link) conditions(beat *Heartbeat) conditions {
 // PacketGap returns how long urgent bytes may wait here because the link is thin.
 func (l *Link) PacketGap() time.Duration { return levels[l.throttle.level].gap }
 
+// Queued reports whether a packet that is sent now would wait behind others on its way.
+func (l *Link) Queued() bool {
+	return l.Bulk.Backlog() > wire.MaxSegment || l.throttle.before-l.throttle.base > 2*queuePerLevel
+}
+
 // ackTimeout is how long after sending an acknowledgement is overdue. Behind a queue, the mean round
 // trip is out of date.
 func (l *Link) ackTimeout(beat *Heartbeat) time.Duration {

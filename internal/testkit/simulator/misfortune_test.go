@@ -297,7 +297,7 @@ func (s *scenario) heal() {
 	s.Net.ResetLinks()
 	s.Must(s.Net.SetFaults(mild) == nil, "bad faults")
 	for _, p := range s.Peers {
-		if s.split == nil { // the two sides of a partition may run at very different speeds
+		if s.split == nil && !s.machines[p].doomed { // those that are cut off from each other may run at very different speeds
 			s.healedAt = max(s.healedAt, p.Session.Frame())
 		}
 	}

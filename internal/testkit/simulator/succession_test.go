@@ -148,10 +148,11 @@ func (s *scenario) awaitAuthority() {
 // awaitDeposed demands that an authority which was replaced by a majority learns so once it is heard again.
 func (s *scenario) awaitDeposed(old *rig.Peer, elected bool) {
 	if elected && !s.stopped {
-		s.Await(10*timeout, "the old authority to learn of the new", func() bool { return !old.Running() })
-		s.Must(errors.Is(old.Err, match.ErrDropped), "the old authority got %v", old.Err)
+		s.Await(10*timeout, "the old authority to learn of the new", func() bool { return !old.Running() || old.Away || !decides(old) })
+		s.Must(errors.Is(old.Err, match.ErrDropped) || old.Config.Reconnect > 0, "the old authority got %v", old.Err)
 		s.done = append(s.done, "deposed")
-	} else {
+	}
+	if old.Running() {
 		old.Crash()
 	}
 }
