@@ -12,6 +12,8 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"math/big"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -159,6 +161,9 @@ func parseRow(cells []string, places layout) (row, error) {
 		}
 		cell := strings.TrimSpace(cells[places[c]])
 		n, err := parseNumber(cell)
+		if errors.Is(err, errThousands) {
+			return row{}, fmt.Errorf("%s is %q, %w", column.name, cell, err)
+		}
 		if err != nil || n < column.min || n > column.max {
 			return row{}, fmt.Errorf("%s is %.40q; use a whole number from %d to %d", column.name, cell, column.min, column.max)
 		}
@@ -167,16 +172,34 @@ func parseRow(cells []string, places layout) (row, error) {
 	return row{slot: v[0]*2 + v[1], pad: fight.Pad{Buttons: fight.Buttons(v[2]), StickX: int8(v[3]), StickY: int8(v[4])}}, nil
 }
 
-// parseNumber takes 256, 0x100 and 256.00, but not 256.000, which may be 256 thousand.
+// decimal is a number as a spreadsheet writes it: its sign and digits, its decimals, its exponent.
+var decimal = regexp.MustCompile(`^([-+]?\d{1,20})(?:[.,](\d{0,40}))?(e[-+]?\d{1,3})?$`)
+
+// parseNumber takes 256, 0x100, 256.00 and 2.56E+02, but not 256.000, which may be 256 thousand.
 func parseNumber(cell string) (int64, error) {
-	if hex, ok := strings.CutPrefix(strings.ToLower(cell), "0x"); ok {
+	cell = strings.Replace(strings.ToLower(cell), "\u2212", "-", 2)
+	if hex, ok := strings.CutPrefix(cell, "0x"); ok {
 		return strconv.ParseInt(hex, 16, 64)
 	}
-	if point := strings.IndexAny(cell, ".,"); point > 0 && (cell[point+1:] == "0" || cell[point+1:] == "00") {
-		cell = cell[:point]
+	if n, err := strconv.ParseInt(cell, 10, 64); err == nil {
+		return n, nil
 	}
-	return strconv.ParseInt(strings.Replace(cell, "\u2212", "-", 1), 10, 64)
+	parts := decimal.FindStringSubmatch(cell)
+	if parts == nil {
+		return 0, strconv.ErrSyntax
+	}
+	digits, decimals, exponent := parts[1], parts[2], parts[3]
+	n, ok := new(big.Rat).SetString(digits + "." + decimals + exponent)
+	if !ok || !n.IsInt() || !n.Num().IsInt64() {
+		return 0, strconv.ErrSyntax
+	}
+	if len(decimals) == 3 && exponent == "" && n.Sign() != 0 && len(strings.TrimLeft(digits, "+-")) <= 3 {
+		return 0, errThousands
+	}
+	return n.Num().Int64(), nil
 }
+
+var errThousands = errors.New("which may be in thousands; write it without the separator")
 
 func arrange(rows []row) (Pads, error) {
 	slices.SortStableFunc(rows, func(a, b row) int { return cmp.Compare(a.slot, b.slot) })
