@@ -131,3 +131,24 @@ func TestBotsDependOnTheSeedAloneAndBothWin(t *testing.T) {
 	assert.NotEqual(t, world, Play(20000, Bots(2)))
 	assert.Greater(t, min(world.Fighters[0].Wins, world.Fighters[1].Wins), int32(2))
 }
+
+func TestAFightThatWaitsForLeaversStandsStillUntilTheyAreBack(t *testing.T) {
+	r := &ring{}
+	Game.Init(&r.World, match.Setup{Players: 2, Settings: WaitForLeavers})
+	r.hold(readyFrames, Pad{}, Pad{})
+	before, walk := r.Fighters, Pad{StickX: MaxStick}
+	for range 2 * roundFrames {
+		tick := &match.Tick[Pad]{Inputs: []Pad{walk, {}}}
+		tick.SetAbsent(1)
+		Game.Step(&r.World, tick)
+		require.False(t, tick.Finished())
+	}
+	r.hold(readyFrames-1, walk, Pad{})
+	assert.Equal(t, before, r.Fighters)
+	r.hold(1, walk, Pad{})
+	assert.Greater(t, r.Fighters[0].Pos.X, before[0].Pos.X)
+
+	r.Fighters[0].Wins, r.Fighters[1].Health = 1, 0
+	r.hold(1+overFrames, Pad{}, Pad{})
+	assert.True(t, r.finished, "two rounds still win it")
+}

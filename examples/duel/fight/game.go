@@ -1,6 +1,7 @@
 package fight
 
 import (
+	"math"
 	"strconv"
 	"strings"
 
@@ -32,6 +33,9 @@ var Game = match.Game[World, Pad]{
 	Init: func(w *World, setup match.Setup) {
 		// Any other settings leave 0, a match that is played until it is won.
 		w.Length, _ = strconv.ParseInt(strings.TrimPrefix(setup.Settings, "frames="), 10, 64)
+		if setup.Settings == WaitForLeavers {
+			w.Length = waiting
+		}
 		w.nextRound()
 	},
 	Step: (*World).step,
@@ -40,6 +44,13 @@ var Game = match.Game[World, Pad]{
 // Settings returns the Config.Settings for a match of exactly so many frames, round after round.
 // Without them a match goes to the first who wins two rounds, or who is left alone.
 func Settings(frames int64) string { return "frames=" + strconv.FormatInt(frames, 10) }
+
+// WaitForLeavers is the Config.Settings for a match to two rounds that nobody wins by being left
+// alone. The fight stands still while a player is absent, and for a second after that.
+const WaitForLeavers = "wait for leavers"
+
+// waiting is the World.Length of such a match.
+const waiting = math.MinInt64
 
 // Sabotaged returns the duel with a bug for one peer to run: in each state for which wrong is true,
 // the victim lacks a point of health. It asks every time a frame is stepped, so a rollback does not
@@ -71,6 +82,10 @@ func (w *World) step(t *match.Tick[Pad]) {
 	for player := range w.Fighters {
 		w.Fighters[player].listen(pads[player])
 	}
+	alone := !t.Present(0) || !t.Present(1)
+	if alone && w.Length == waiting {
+		w.Freeze = readyFrames
+	}
 	if w.Freeze > 0 {
 		w.Freeze--
 	} else {
@@ -80,7 +95,7 @@ func (w *World) step(t *match.Tick[Pad]) {
 		w.strike(t)
 		w.referee(t)
 	}
-	if t.Frame+1 == w.Length || w.Length == 0 && (!t.Present(0) || !t.Present(1)) {
+	if t.Frame+1 == w.Length || w.Length == 0 && alone {
 		t.Finish()
 	}
 }
@@ -200,7 +215,7 @@ func (w *World) celebrate(t *match.Tick[Pad]) {
 		if winner.Action == Stand {
 			winner.begin(Cheer)
 		}
-		won = w.Length == 0 && winner.Wins >= RoundsToWin
+		won = (w.Length == 0 || w.Length == waiting) && winner.Wins >= RoundsToWin
 	}
 	switch {
 	case w.Clock < overFrames:

@@ -15,10 +15,10 @@ type World struct {
 	Phase  Phase
 	Clock  int32 // frames since the phase began
 	Timer  int32 // frames left to fight in this round
-	Freeze int32 // frames left of the pause that gives a hit its weight
+	Freeze int32 // frames left of the pause that gives a hit its weight, or that follows an absence
 	Winner int8  // of the last round, or Nobody
 
-	Length int64 // the match's frames; 0 plays until someone has won two rounds
+	Length int64 // the match's frames; 0 or waiting plays until someone has won two rounds
 }
 
 // Nobody is the winner of a drawn round.

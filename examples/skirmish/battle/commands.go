@@ -32,6 +32,9 @@ type (
 
 	// Chat says something to all.
 	Chat struct{ Text string }
+
+	// Resign gives up the sender's army, in a battle with [PartySettings].
+	Resign struct{}
 )
 
 // Line is something that a player said.
@@ -70,6 +73,8 @@ func (w *World) obey(player int, command any) {
 		if w.PausedBy = Nobody; c.On {
 			w.PausedBy = player
 		}
+	case Resign:
+		w.Armies[player].Gone = true
 	case Chat:
 		if text := clean(c.Text, MaxChat); text != "" {
 			w.Chat = append(slices.Delete(w.Chat, 0, max(len(w.Chat)+1-chatLines, 0)), Line{player, text})

@@ -40,7 +40,7 @@ var Game = match.Game[World, Input]{
 	Name:     "skirmish/2",
 	Init:     (*World).init,
 	Step:     (*World).step,
-	Commands: []any{Select{}, Move{}, Attack{}, Pause{}, Chat{}},
+	Commands: []any{Select{}, Move{}, Attack{}, Pause{}, Chat{}, Resign{}},
 }
 
 const settingsFormat = "units=%d frames=%d"
@@ -49,10 +49,22 @@ const settingsFormat = "units=%d frames=%d"
 // many frames, or for 0 until someone wins.
 func Settings(units int, frames int64) string { return fmt.Sprintf(settingsFormat, units, frames) }
 
+const partyFormat = "%d armies, %d units"
+
+// PartySettings returns the Config.Settings for a battle among people who come and go. An absent
+// player's army stays, with its orders. Step itself leads the armies beyond the players, so that
+// those bots depend on no peer.
+func PartySettings(armies, units int) string { return fmt.Sprintf(partyFormat, armies, units) }
+
 // ParseSettings is the reverse of [Settings].
 func ParseSettings(settings string) (units int, frames int64) {
 	if _, err := fmt.Sscanf(settings, settingsFormat, &units, &frames); err != nil {
 		return 120, 0
 	}
 	return min(units, MaxUnits), frames
+}
+
+func parseParty(settings string) (armies, units int, ok bool) {
+	_, err := fmt.Sscanf(settings, partyFormat, &armies, &units)
+	return min(max(armies, MinPlayers), MaxPlayers), min(units, MaxUnits), err == nil
 }

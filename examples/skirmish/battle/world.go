@@ -24,9 +24,16 @@ type World struct {
 	Holder   int // of the hill
 	Winner   int
 
-	// Neither is stored or hashed: Init builds the one, and each step fills the other anew.
+	// None of these is stored or hashed: Init makes the first two, and each step fills the last anew.
+	party party                      `snapshot:"-"`
 	Field *Field                     `snapshot:"-"`
 	near  fixedpoint.Grid[neighbour] `snapshot:"-"`
+}
+
+// party is the set-up of a battle with PartySettings, and zero for any other.
+type party struct {
+	people int // the armies after these are the bots'
+	seed   uint64
 }
 
 // Army is one player's side.
@@ -37,7 +44,7 @@ type Army struct {
 	Alive    int
 	Score    int
 	Kills    int
-	Gone     bool
+	Gone     bool // it has resigned, or its player is absent from a battle that is no party
 }
 
 // Fall is the effect of a unit's death.
@@ -53,16 +60,24 @@ type neighbour struct {
 
 func (w *World) init(setup match.Setup) {
 	units, frames := ParseSettings(setup.Settings)
-	units = max(units, setup.Players)
 	*w = World{Rand: fixedpoint.NewRand(setup.Seed), Length: frames, PausedBy: Nobody, Holder: Nobody, Winner: Nobody}
+	armies := setup.Players
+	if wanted, size, ok := parseParty(setup.Settings); ok {
+		w.party = party{setup.Players, setup.Seed}
+		armies = max(armies, wanted)
+		units = size
+	}
+	units = max(units, armies)
 	w.Field = newField(units)
 	w.near = fixedpoint.NewGrid[neighbour](w.Field.Bounds, 2*one)
-	for player := range setup.Players {
-		army := Army{Name: fmt.Sprint("Player ", player+1), Base: w.Field.base(player, setup.Players)}
-		if player < len(setup.Choices) && clean(setup.Choices[player], maxName) != "" {
+	for player := range armies {
+		army := Army{Name: fmt.Sprint("Player ", player+1), Base: w.Field.base(player, armies)}
+		if player >= setup.Players {
+			army.Name = fmt.Sprint("Bot ", player+1)
+		} else if player < len(setup.Choices) && clean(setup.Choices[player], maxName) != "" {
 			army.Name = clean(setup.Choices[player], maxName)
 		}
-		army.Strength = (units + player) / setup.Players // these add up to units
+		army.Strength = (units + player) / armies // these add up to units
 		w.Armies = append(w.Armies, army)
 		w.muster(player, army.Base)
 	}
@@ -93,9 +108,16 @@ func (w *World) step(t *match.Tick[Input]) {
 		w.obey(command.Player, command.Value)
 	}
 	for player := range w.Armies {
-		w.Armies[player].Gone = !t.Present(player)
+		switch {
+		case w.party.people == 0:
+			w.Armies[player].Gone = !t.Present(player)
+		case player >= w.party.people:
+			for _, order := range BotOrders(w, w.party.seed, player, t.Frame) {
+				w.obey(player, order)
+			}
+		}
 	}
-	if w.PausedBy != Nobody && w.Armies[w.PausedBy].Gone {
+	if w.PausedBy != Nobody && !t.Present(w.PausedBy) {
 		w.PausedBy = Nobody
 	}
 	if w.PausedBy == Nobody {
@@ -164,17 +186,27 @@ func (w *World) winner() int {
 	if w.Winner != Nobody {
 		return w.Winner
 	}
-	last, present := Nobody, 0
+	best, present, people := Nobody, 0, 0
 	for player, army := range w.Armies {
 		if army.Score >= WinScore {
 			return player
 		}
-		if !army.Gone {
-			last, present = player, present+1
+		if army.Gone {
+			continue
+		}
+		present++
+		if player < w.party.people {
+			people++
+		}
+		if best == Nobody || army.Score > w.Armies[best].Score {
+			best = player
 		}
 	}
-	if present == 1 {
-		return last
+	switch onlyBots := w.party.people > 0 && people == 0; {
+	case onlyBots && present == 0: // all resigned on one frame
+		return 0
+	case onlyBots, present == 1:
+		return best
 	}
 	return Nobody
 }

@@ -62,3 +62,19 @@ func Pick(w *battle.World, player int, pointer fixedpoint.Circle) (own, enemy po
 	}
 	return own, enemy
 }
+
+// Selects reports whether a finger's tap on a unit of the player's own means to select it, and not to
+// give an order there. A finger is wider than a unit, so once some are selected it must be squarely
+// on one that is not.
+func Selects(w *battle.World, own pool.ID, tap battle.Vec) bool {
+	tapped := w.Units.Get(own)
+	if tapped == nil {
+		return false
+	}
+	for _, u := range w.Units.All() {
+		if u.Selected && u.Owner == tapped.Owner {
+			return !tapped.Selected && tapped.Pos.Within(tap, fixedpoint.Half)
+		}
+	}
+	return true
+}

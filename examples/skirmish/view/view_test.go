@@ -41,3 +41,16 @@ func TestAPointerPicksTheNearestOfEachSideInReach(t *testing.T) {
 	own, enemy = Pick(&w, 0, fixedpoint.Circle{Center: at(4), Radius: fixedpoint.One})
 	assert.Equal(t, []pool.ID{{}, ids[4]}, []pool.ID{own, enemy})
 }
+
+func TestATapBesideOnesUnitsKeepsTheSelection(t *testing.T) {
+	var w battle.World
+	first, second := w.Units.Add(battle.Unit{Pos: at(0)}), w.Units.Add(battle.Unit{Pos: at(5)})
+	w.Units.Add(battle.Unit{Pos: at(9), Owner: 1, Selected: true})
+	assert.False(t, Selects(&w, pool.ID{}, at(20)), "open ground")
+	assert.True(t, Selects(&w, first, at(1)), "with nothing selected there is no order to give")
+
+	w.Units.Get(first).Selected = true
+	assert.False(t, Selects(&w, first, at(0)))
+	assert.False(t, Selects(&w, second, at(4)))
+	assert.True(t, Selects(&w, second, at(5)))
+}
