@@ -175,6 +175,9 @@ func parseRow(cells []string, places layout) (row, error) {
 // decimal is a number as a spreadsheet writes it: its sign and digits, its decimals, its exponent.
 var decimal = regexp.MustCompile(`^([-+]?\d{1,20})(?:[.,](\d{0,40}))?(e[-+]?\d{1,3})?$`)
 
+// thousands is a number that may have its digits in groups of three.
+var thousands = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}([.,'\pZ]\d{3})+$`)
+
 // parseNumber takes 256, 0x100, 256.00 and 2.56E+02, but not 256.000, which may be 256 thousand.
 func parseNumber(cell string) (int64, error) {
 	cell = strings.Replace(strings.ToLower(cell), "\u2212", "-", 2)
@@ -184,6 +187,9 @@ func parseNumber(cell string) (int64, error) {
 	if n, err := strconv.ParseInt(cell, 10, 64); err == nil {
 		return n, nil
 	}
+	if thousands.MatchString(cell) {
+		return 0, errThousands
+	}
 	parts := decimal.FindStringSubmatch(cell)
 	if parts == nil {
 		return 0, strconv.ErrSyntax
@@ -192,9 +198,6 @@ func parseNumber(cell string) (int64, error) {
 	n, ok := new(big.Rat).SetString(digits + "." + decimals + exponent)
 	if !ok || !n.IsInt() || !n.Num().IsInt64() {
 		return 0, strconv.ErrSyntax
-	}
-	if len(decimals) == 3 && exponent == "" && n.Sign() != 0 && len(strings.TrimLeft(digits, "+-")) <= 3 {
-		return 0, errThousands
 	}
 	return n.Num().Int64(), nil
 }

@@ -55,6 +55,8 @@ func TestABadFileGivesTheLineAndTheCause(t *testing.T) {
 		"title\n" + header + "0,0,0,81,0\n": `line 3: stick_x is "81"; use a whole number from -80 to 80`,
 		header + "0,2,0,0,0\n":              `player is "2"`,
 		header + "0,0,1.000,0,0\n":          `buttons is "1.000", which may be in thousands`,
+		header + "0,0,\"1,024\",0,0\n":      `buttons is "1,024", which may be in thousands`,
+		header + "0,0,1\u00a0024,0,0\n":     "which may be in thousands",
 		header + "0,0,2.565E+02,0,0\n":      `buttons is "2.565E+02"; use a whole number`,
 		header + "0,0,1E-400,0,0\n":         `buttons is "1E-400"; use a whole number`,
 		header + "0,0,1E+999,0,0\n":         `buttons is "1E+999"; use a whole number`,
