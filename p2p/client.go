@@ -157,11 +157,11 @@ func (c *client) serve(conn *serverConn) error {
 	}
 }
 
-// outage returns why the server is out of reach, if it has been so for longer than ConnectTimeout.
-func (c *client) outage(now time.Time) error {
+// outage returns why the server is out of reach, if it has been so for longer than a limit.
+func (c *client) outage(now time.Time, limit time.Duration) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.conn == nil && now.Sub(c.lostAt) > c.config.ConnectTimeout {
+	if c.conn == nil && now.Sub(c.lostAt) > limit {
 		return c.lostErr
 	}
 	return nil

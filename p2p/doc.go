@@ -1,7 +1,7 @@
 // Package p2p connects the peers of a match through WebRTC data channels, natively and in a
 // browser. [Join] meets the others at a signaling server and returns a [Room], which is a
 // [match.Transport] for any number of matches, one after another. [Enter] returns sooner, for a
-// game that shows a lobby.
+// game that shows a lobby, and a [Party] runs the lobby and its rematches from a loop that cannot wait.
 //
 // The server numbers the peers and carries their offers. Packets go from peer to peer, encrypted,
 // or through a TURN relay where there is no direct path. A Room mends a link that goes silent and

@@ -90,7 +90,7 @@ func (r *Room) await(ctx context.Context, done func() (bool, error)) error {
 
 // waitError returns why Wait should give up, or nil.
 func (r *Room) waitError(now time.Time) error {
-	if err := r.client.outage(now); err != nil {
+	if err := r.client.outage(now, r.config.ConnectTimeout); err != nil {
 		return fmt.Errorf("lost the signaling server while waiting (%s): %w", r.progress(), err)
 	}
 	if r.arrival.completed.IsZero() {
