@@ -13,14 +13,14 @@ import (
 
 func TestPageTrainsAndShowsTheKnockOutAgain(t *testing.T) {
 	browser := browsertest.Start(t, page)
-	tab := open(browser, browser.URL)
+	tab := browser.Open(browser.URL)
 	tab.Click("Train")
-	tab.Wait(fighting + " && duel.report.Drill")
-	frame := func() int { return browsertest.Eval[int](tab, "duel.report.Meter.Frame") }
-	const dummy = "duel.report.Picture.Fighters[1]"
+	tab.Wait(fighting + " && page.report.Drill")
+	frame := func() int { return browsertest.Eval[int](tab, "page.report.Meter.Frame") }
+	const dummy = "page.report.Picture.Fighters[1]"
 
 	tab.Click("Pause")
-	tab.Wait("duel.report.Drill.Paused")
+	tab.Wait("page.report.Drill.Paused")
 	marked := frame()
 	tab.Click("Mark")
 	tab.Click("Frame on")
@@ -32,9 +32,9 @@ func TestPageTrainsAndShowsTheKnockOutAgain(t *testing.T) {
 	browsertest.Eval[bool](tab, `new MutationObserver(() => (window.shownAgain ||= !document.getElementById("again").hidden))
 		.observe(document.getElementById("again"), { attributes: true }) ?? true`)
 	release := tab.Hold('d')
-	const down, inReach = "duel.report.Picture.Fighters[0].Wins > 0", dummy + ".At.X - duel.report.Picture.Fighters[0].At.X < 120"
+	const down, inReach = "page.report.Picture.Fighters[0].Wins > 0", dummy + ".At.X - page.report.Picture.Fighters[0].At.X < 120"
 	for !browsertest.Eval[bool](tab, down) {
-		tab.Wait(down + " || " + inReach + ` && duel.report.Picture.Fighters[0].Action === "walk"`)
+		tab.Wait(down + " || " + inReach + ` && page.report.Picture.Fighters[0].Action === "walk"`)
 		tab.Hold('k')()
 	}
 	release()
@@ -44,5 +44,5 @@ func TestPageTrainsAndShowsTheKnockOutAgain(t *testing.T) {
 
 	tab.Click("To the mark")
 	tab.WaitText(fmt.Sprintf("frame %d ·", marked))
-	assert.True(t, browsertest.Eval[bool](tab, dummy+".Health === 1 && !duel.report.Again"))
+	assert.True(t, browsertest.Eval[bool](tab, dummy+".Health === 1 && !page.report.Again"))
 }

@@ -24,11 +24,7 @@ type player struct{ *browsertest.Tab }
 // place is a point of the field.
 type place struct{ X, Y float64 }
 
-func open(browser *browsertest.Browser, url string) player {
-	tab := browser.Open(url)
-	browsertest.Eval[bool](tab, `import("/main.js").then(module => Boolean(globalThis.page = module))`)
-	return player{tab}
-}
+func open(browser *browsertest.Browser, url string) player { return player{browser.Open(url)} }
 
 func (p player) pixel(at place) place {
 	return browsertest.Eval[place](p.Tab, fmt.Sprintf(`{
@@ -129,7 +125,7 @@ func TestPageCarriesOutAMouseOrderAtTheOtherPeer(t *testing.T) {
 	assert.Zero(t, browsertest.Eval[int](bo.Tab, `document.querySelectorAll("#chat b, #armies i").length`), "names and chat stay text")
 	ann.Shoot("skirmish-paused")
 	ann.Click("Resume")
-	bo.Wait("paused.hidden")
+	bo.Wait("!banner.textContent")
 
 	thaw := bo.freeze()
 	ann.WaitText("more for Player 2")
@@ -145,15 +141,81 @@ func TestPageCarriesOutAMouseOrderAtTheOtherPeer(t *testing.T) {
 	ann.Shoot("skirmish-desynced")
 
 	ann.Click("Rematch")
-	bo.Click("Rematch")
+	bo.Reload()
+	bo.WaitText("<i>Ann</i>: ready")
+	bo.Close() // in the lobby
+	ann.WaitText("Player 2 left")
+	ann.WaitText("Waiting for players")
+	browser.StopServer()
+	ann.WaitText("The server does not answer")
+}
+
+func TestPageKeepsABattleThroughReloadsAndALongCut(t *testing.T) {
+	browser := browsertest.Start(t, page)
+	ann := open(browser, browser.URL)
+	ann.Click("Invite friends")
+	ann.WaitText("Waiting for players")
+	link := browsertest.Eval[string](ann.Tab, "link.value")
+	bo := open(browser, link)
+	bo.WaitText("Player 1: not ready")
+	ann.Set("army-count", "3")
+	ann.Set("unit-count", "60")
+	ann.Reload() // in the lobby
+	ann.WaitText("3 armies, 60 units")
+	ann.WaitText("Player 1 (you): not ready")
+	ann.Mouse("notice.querySelector('button')", 2)
+	bo.WaitText("Player 1: ready")
+	start(bo)
+	bo.Click("Pause") // or the bot would win on a slow machine
+	ann.WaitText("Paused by Player 2")
+
+	const whole = `page.report.Status.Kind === "playing" && !page.report.Status.Absent && page.report.Room.Match === 1 &&
+		page.report.Scene.Armies.length === 3 && page.report.Scene.Armies.every((army) => army.Alive > 0)`
+	// talk shows that a player has its seat.
+	talk := func(from, to player, text string) {
+		from.Wait(whole + " && !orders.disabled")
+		from.Set("text", text)
+		from.Click("Send")
+		to.WaitText(text)
+		to.Wait(whole)
+	}
+	ann.Reload()
+	ann.WaitText("Paused by Player 2")
+	talk(ann, bo, "I am back")
+	assert.Zero(t, browsertest.Eval[int](ann.Tab, "page.report.Player"))
+
+	mendAnn, mendBo := ann.Cut(), bo.Cut()
+	ann.WaitText("The connection was lost")
+	bo.WaitText("The connection was lost")
+	mendAnn()
+	mendBo()
+	talk(ann, bo, "Are you there?")
+	talk(bo, ann, "I am")
+
 	cy := open(browser, link)
-	cy.WaitText("Player 3 (you)")
-	start(ann, bo, cy)
-	bo.Click("Play the bots")
-	cy.Wait("page.report.Scene.Armies[1].Gone && page.report.Status.Kind === 'playing'")
-	cy.Click("Play the bots")
-	ann.WaitText("Everyone else has left")
+	cy.WaitText("You are watching")
+	for _, p := range []player{bo, ann} {
+		p.Click("Resign")
+		p.Click("Give up")
+	}
+	for _, p := range []player{ann, bo, cy} {
+		p.WaitText("Bot 3 wins")
+	}
+	ann.Shoot("skirmish-finished")
+	bo.Reload() // on the result card
+	bo.WaitText("Player 2 (you): not ready")
+	ann.Click("Rematch")
+	cy.Click("Rematch")
+	start(bo)
+	underWay(ann, cy)
+
+	cy.Close()
+	ann.WaitText("Player 3 left, and can come back")
 	ann.Shoot("skirmish-left")
+	bo.Click("Play the bots")
+	bo.WaitText("Leave the room?")
+	bo.Click("Leave")
+	ann.WaitText("Player 2 and Player 3 left")
 }
 
 func TestPageLetsAFingerLeadAnArmyAgainstBots(t *testing.T) {
@@ -163,12 +225,22 @@ func TestPageLetsAFingerLeadAnArmyAgainstBots(t *testing.T) {
 	p.WaitText("Bot 8")
 	p.Shoot("skirmish-menu")
 	browsertest.Eval[bool](p.Tab, "new MutationObserver(() => (covered ||= !notice.hidden)).observe(orders, {attributes: true}), window.covered = false")
-	p.Click("Play the bots")
+	p.Mouse("bots", 1)
 	p.Wait("!orders.disabled")
+	p.Hold(' ')()
+	p.Hold('\r')()
+	assert.True(t, browsertest.Eval[bool](p.Tab, `notice.hidden && document.activeElement.id === "text"`), "the keys went to the header's button")
 	assert.False(t, browsertest.Eval[bool](p.Tab, "covered"), "the menu's card lay over a battle that took orders")
 	p.Presented()
 	p.touch(place{1, 1}, place{20, 49})
 	p.WaitText("30 selected")
+	// The army's edge is at first nearer to this tap than a finger is wide.
+	edge := browsertest.Eval[place](p.Tab, `{
+		const top = page.units().filter(u => u.selected).reduce((a, b) => (a.y < b.y ? a : b));
+		({X: top.x, Y: top.y - 0.7})
+	}`)
+	p.touch(edge)
+	p.Wait(fmt.Sprintf("page.units().filter(u => u.selected && u.y < %v).length > 5", edge.Y))
 	p.Click("Attack-move")
 	p.touch(browsertest.Eval[place](p.Tab, "page.report.Scene.Field.Hill.Center"))
 	p.Wait("page.units().some(u => u.selected && u.struck < 5)")

@@ -30,15 +30,15 @@ export class Dojo {
     return element(`drill-${order}`, HTMLButtonElement);
   }
 
-  /** @param {Report | undefined} report */
+  /** @param {Report} report */
   show(report) {
-    const drill = report?.Status.Kind === "playing" ? report.Drill : null;
+    const drill = report.Status.Kind === "playing" ? report.Drill : null;
     this.#panel.hidden = !drill;
     if (!drill) return;
     this.#paused = drill.Paused;
     const label = drill.Paused ? "Play" : "Pause";
     if (this.#button("toggle").textContent !== label) this.#button("toggle").textContent = label;
     this.#button("return").disabled = drill.Mark < 0;
-    this.#position.textContent = `frame ${report?.Meter.Frame}` + (drill.Mark < 0 ? "" : ` · mark at ${drill.Mark}`);
+    this.#position.textContent = `frame ${report.Meter.Frame}` + (drill.Mark < 0 ? "" : ` · mark at ${drill.Mark}`);
   }
 }

@@ -32,6 +32,7 @@ export function listen(playing) {
   };
   addEventListener("keydown", (event) => {
     if (!keys[event.code] || !playing() || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (event.code === "Space" && event.target instanceof HTMLElement && event.target.closest("#notice")) return; // reached with Tab
     event.preventDefault();
     press(event.code, keys[event.code]);
   });

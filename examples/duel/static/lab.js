@@ -1,18 +1,12 @@
 // The network lab's controls and readings.
 
-import { element } from "/shared/page.js";
+import { element, write } from "/shared/page.js";
 
 /** @import {Meter} from "./types.js" */
 
 /** @param {string} id */
 export const control = (id) => element(id, HTMLInputElement);
 export const mode = element("mode", HTMLSelectElement);
-
-/** @type {(id: string, text: string) => void} */
-function show(id, text) {
-  const output = element(id, HTMLElement);
-  if (output.textContent !== text) output.textContent = text;
-}
 
 /** @type {(n: number) => string} */
 const frames = (n) => `${n} frame${n === 1 ? "" : "s"}`;
@@ -28,19 +22,19 @@ export function suggestLag(simulated) {
 /** Returns the settings as web/lab.go takes them, and shows each beside its slider. */
 export function settings() {
   const [LagMs, JitterMs, loss, Delay] = ["lag", "jitter", "loss", "delay"].map((id) => control(id).valueAsNumber);
-  show("lag-value", `${LagMs} ms`);
-  show("jitter-value", `${JitterMs} ms`);
-  show("loss-value", `${loss} %`);
-  show("delay-value", Delay < 0 ? "automatic" : frames(Delay));
+  write("lag-value", `${LagMs} ms`);
+  write("jitter-value", `${JitterMs} ms`);
+  write("loss-value", `${loss} %`);
+  write("delay-value", Delay < 0 ? "automatic" : frames(Delay));
   return { LagMs, JitterMs, Loss: loss / 100, Delay, Mode: mode.value, Smoothing: control("smoothing").checked, Dummy: element("dummy", HTMLSelectElement).value };
 }
 
 /** @param {Meter} meter */
 export function showMeter(meter) {
-  show("round-trip", `${Math.round(meter.RoundTripMs)} ms`);
-  show("lost", `${Math.round(meter.Loss * 100)} %`);
-  show("delayed", frames(meter.Delay));
-  show("rollbacks", String(meter.Rollbacks));
-  show("deepest", frames(meter.Deepest));
-  show("stalled", `${(meter.StalledMs / 1000).toFixed(1)} s`);
+  write("round-trip", `${Math.round(meter.RoundTripMs)} ms`);
+  write("lost", `${Math.round(meter.Loss * 100)} %`);
+  write("delayed", frames(meter.Delay));
+  write("rollbacks", String(meter.Rollbacks));
+  write("deepest", frames(meter.Deepest));
+  write("stalled", `${(meter.StalledMs / 1000).toFixed(1)} s`);
 }

@@ -1,6 +1,8 @@
 // What the page is doing, and how it gets from one thing to the next.
 
-import { download, dueToDraw, element, everyFrame, linkTo, linkedRoom, load, newRoom, notice, reason } from "/shared/page.js";
+import { asking, interrupt, notice } from "/shared/notice.js";
+import { download, dueToDraw, element, everyFrame, keepKeysForTheGame, load, reason, write } from "/shared/page.js";
+import { Room, linkedRoom, running } from "/shared/room.js";
 import { Dojo } from "./dojo.js";
 import { listen, readPad } from "./input.js";
 import { control, mode, settings, showMeter, suggestLag } from "./lab.js";
@@ -8,8 +10,8 @@ import { Screen } from "./screen.js";
 import { Theatre } from "./theatre.js";
 import { Timeline } from "./timeline.js";
 
-/** @import {Notice} from "/shared/page.js" */
-/** @import {Picture, Report, Status} from "./types.js" */
+/** @import {Notice} from "/shared/notice.js" */
+/** @import {Report} from "./types.js" */
 
 /** @param {string} id */
 const button = (id) => element(id, HTMLButtonElement);
@@ -25,117 +27,124 @@ const game = await load().catch((thrown) => {
 const theatre = new Theatre(game);
 const dojo = new Dojo(game);
 
-/** In "demo" and "waiting" two bots fight behind a notice. @type {"demo" | "waiting" | "bot" | "training" | "friend" | "replay"} */
-let scene = "demo";
-/** Counts the scenes, so that a slow connection cannot take over a later one. */
-let turn = 0;
-let announced = "";
+/** @typedef {"demo" | "bot" | "training" | "friend"} Scene Who is on the stage. In "demo" two bots fight behind the menu or the lobby. */
 
-/** The last report from Go, for whoever opens the console. @type {Report | undefined} */
+/** @type {Scene} */
+let scene = "demo";
+/** The mode of the last match with a friend. */
+let agreedMode = "rollback";
+
+/** The last report from Go, for whoever opens the console. @type {Report} */
 export let report;
 
-/** @type {(next: typeof scene, card: Notice | null) => void} */
-function enter(next, card) {
-  [scene, announced, report] = [next, "", undefined];
-  turn++;
-  if (next !== "friend") linkTo("");
-  element("theatre", HTMLElement).hidden = next !== "replay";
-  element("frames", HTMLElement).hidden = element("measured", HTMLElement).hidden = next === "replay" || next === "training";
+const room = new Room(game, {
+  profile: () => ({ Data: mode.value, Settings: mode.value === agreedMode ? "" : mode.value }),
+  menu: () => play("demo"),
+  name: ({ Peer }) => `Player ${Peer + 1}`,
+  terms: () => "The first to win two rounds takes the match.",
+  waiting: "Waiting for an opponent",
+  eager: true,
+});
+
+/** @param {Scene} next */
+function enter(next) {
+  scene = next;
+  theatre.close();
   for (const id of ["lag", "jitter", "loss"]) control(id).disabled = next === "training";
   suggestLag(next !== "friend");
   game.call("configure", settings());
   timeline.clear();
-  notice(card);
+  scrollTo(0, 0);
 }
 
-const menu = { "Fight the bot": fightBot, Train: train, "Invite a friend": () => meet(newRoom(), true) };
-
-/** @param {Notice} card */
-function demo(card = { title: "Duel", text: "A fighting game on rollback netcode. Make the network as bad as you like, and see how it plays.", actions: menu }) {
-  enter("demo", card);
-  game.call("local", { Human: false });
+/** @param {"demo" | "bot" | "training"} next */
+function play(next) {
+  room.leave();
+  enter(next);
+  if (next === "training") game.call("train");
+  else game.call("local", { Human: next === "bot" });
 }
 
-function fightBot() {
-  enter("bot", null);
-  game.call("local", { Human: true });
+/** @param {string} [name] */
+function meet(name) {
+  play("demo");
+  room.enter(name);
 }
 
-function train() {
-  enter("training", null);
-  game.call("train");
-}
+const fighting = () => scene !== "demo" && running(report.Status);
+const atStake = () => (room.inside ? "the room" : !fighting() ? "" : scene === "bot" ? "the match" : "the training");
 
-/** @type {(room: string, inviting: boolean) => Promise<void>} */
-async function meet(room, inviting) {
-  enter("waiting", null);
-  game.call("local", { Human: false });
-  const text = /^(127\.|localhost$|\[::1\]$)/.test(location.hostname)
-    ? "Open this link in a second window. For a friend on another machine, start the duel with -listen :8080 and open its network address."
-    : "Open this link in a second window, or send it to a friend.";
-  notice({ title: "Waiting for an opponent", text, link: linkTo(room), actions: { Cancel: () => demo() } });
-  const mine = turn;
-  try {
-    await game.wait("join", { Room: room, Inviting: inviting });
-    if (mine === turn) enter("friend", null);
-  } catch (thrown) {
-    if (mine === turn) demo({ title: "Could not connect", detail: reason(thrown), bad: true, actions: menu });
-  }
-}
+const menu = {
+  "Fight the bot": asking(atStake, () => play("bot")),
+  Train: asking(atStake, () => play("training")),
+  "Invite a friend": () => (room.inside ? room.invite() : asking(atStake, () => meet())()),
+};
 
-function rematch() {
-  if (scene === "bot") return fightBot();
-  enter("friend", null);
-  game.call("restart");
-}
-
-/** @param {Uint8Array} bytes */
+/**
+ * Shows a replay in front of whatever is on the stage. Only a running match has to make way.
+ * @param {Uint8Array<ArrayBuffer>} bytes
+ */
 function watch(bytes) {
   try {
-    theatre.open(bytes);
-    game.call("leave");
-    enter("replay", null);
+    const show = theatre.open(bytes);
+    const makeWay = () => {
+      if (fighting()) play("demo");
+      show();
+    };
+    asking(() => (fighting() ? atStake() : ""), makeWay)();
   } catch (thrown) {
-    const close = () => (scene === "demo" || scene === "waiting" ? demo() : ((announced = ""), notice(null)));
-    notice({ title: "That replay does not open", detail: reason(thrown), bad: true, actions: { Close: close } });
+    interrupt({ title: "That replay does not open", detail: reason(thrown), bad: true });
   }
+}
+
+function names() {
+  if (scene === "demo" || theatre.showing || report.Player < 0) return ["AZURE", "EMBER"];
+  if (scene === "training") return ["YOU", "DUMMY"];
+  return [0, 1].map((player) => (player === report.Player ? "YOU" : scene.toUpperCase()));
 }
 
 /**
- * @param {Status} status
- * @param {boolean} won
- * @returns {Notice | null}
+ * Adds what may come next to the card of a match that is over.
+ * @param {Notice} card
+ * @returns {Notice}
  */
-function noticeOf({ Kind, Detail: detail }, won) {
-  const leave = { Leave: () => demo() };
-  const again = scene === "demo" ? menu : { Rematch: rematch };
-  switch (Kind) {
-    case "starting":
-      return scene === "friend" ? { title: "Waiting for your opponent", text: "The match starts once you are both ready.", actions: leave } : null;
-    case "quiet":
-      return { title: "Connection lost", text: detail, bad: true, actions: leave };
-    case "left":
-      return { title: "Your opponent left", text: detail, bad: true, actions: menu };
-    case "finished":
-      return { title: won ? "You win" : "You lose", detail, actions: { ...again, "Watch the replay": () => watch(game.bytes("recording")) } };
-    case "desync": {
-      const save = () => download("duel.desync", game.bytes("desyncReport"));
-      return { title: "Desync caught", text: "The two peers' states differ. This is where:", detail, bad: true, actions: { ...again, "Save the report": save } };
-    }
-    case "failed":
-      return { title: "The match ended", detail, bad: true, actions: menu };
-  }
-  return null;
+function over(card) {
+  if (room.inMatch) return room.afterwards(card);
+  return { ...card, actions: { ...(scene === "bot" && { Rematch: () => play("bot") }), ...card.actions, Leave: () => play("demo") } };
 }
 
-/** @param {Report} now */
-function announce({ Status, Picture, Player, Mode }) {
-  const key = Status.Kind + Status.Detail;
-  if (key === announced) return;
-  if (scene === "friend" && Status.Kind === "playing" && /^(starting|$)/.test(announced)) mode.value = Mode;
-  announced = key;
-  if (human() || (scene === "demo" && Status.Kind === "desync")) notice(noticeOf(Status, Picture?.Winner === Player));
-  else if (!["starting", "playing", "quiet"].includes(Status.Kind)) restartDemo();
+/**
+ * @param {Report} now
+ * @returns {Notice | null}
+ */
+function matchCard({ Status, Picture, Player }) {
+  const { Kind, Detail: detail, Absent } = Status;
+  const fighter = (/** @type {number} */ player) => ["Azure", "Ember"][player];
+  if (Kind === "finished") {
+    const title = Player < 0 ? `${fighter(Picture.Winner)} wins` : Picture.Winner === Player ? "You win" : "You lose";
+    return over({ title, detail, actions: { "Watch the replay": () => watch(game.bytes("recording")) } });
+  }
+  if (Kind === "desync") {
+    const save = () => download("duel.desync", game.bytes("desyncReport"));
+    return over({ title: "Desync caught", text: "The two peers' states differ. This is where:", detail, bad: true, actions: { "Save the report": save } });
+  }
+  if (Kind === "playing" && Absent?.length && room.inMatch) {
+    const title = Absent.includes(Player) ? "Taking your seat back…" : `${Player < 0 ? fighter(Absent[0]) : "Your opponent"} left`;
+    return { title, text: "The fight goes on once both fighters are here.", actions: room.stopWaiting };
+  }
+  const allLost = scene !== "training" && control("loss").valueAsNumber === 100;
+  const card = room.troubleCard(Status, (player) => (Player < 0 ? fighter(player) : "the other side"), over);
+  if (!allLost || Kind === "playing") return card;
+  return { ...(card ?? { title: "No connection", bad: true }), news: "The network lab loses every packet. Lower its loss." };
+}
+
+/** @returns {Notice | null} */
+function card() {
+  if (theatre.showing) return null;
+  const ofRoom = room.card();
+  if (ofRoom) return ofRoom;
+  if (scene !== "demo" || report.Status.Kind === "desync") return matchCard(report);
+  return { title: "Duel", text: "A fighting game on rollback netcode. Make the network as bad as you like, and see how it plays.", actions: menu };
 }
 
 function restartDemo() {
@@ -145,20 +154,15 @@ function restartDemo() {
 
 /** @param {number} seconds */
 function advance(seconds) {
-  const now = (report = /** @type {Report} */ (game.call("update", readPad())));
-  if (now.Picture) screen.effects.hear(now.Cues ?? [], now.Picture, seconds, playing() && control("sound").checked);
-  timeline.add(now.Meter);
-  announce(now);
-  return now.Picture;
-}
-
-const human = () => scene === "bot" || scene === "training" || scene === "friend";
-const playing = () => human() && ["playing", "quiet"].includes(report?.Status.Kind ?? "");
-
-function names() {
-  if (!human()) return ["AZURE", "EMBER"];
-  if (scene === "training") return ["YOU", "DUMMY"];
-  return [0, 1].map((player) => (player === report?.Player ? "YOU" : scene.toUpperCase()));
+  report = game.call("update", readPad());
+  if (room.hear(report.Room)) {
+    mode.value = agreedMode = report.Mode || agreedMode;
+    enter("friend");
+  }
+  if (!theatre.showing) screen.effects.hear(report.Cues ?? [], report.Picture, seconds, fighting() && control("sound").checked);
+  timeline.add(report.Meter);
+  notice(card());
+  if (scene === "demo" && ["finished", "lost", "failed"].includes(report.Status.Kind)) restartDemo();
 }
 
 let metered = 0;
@@ -166,47 +170,47 @@ let metered = 0;
 /** @param {boolean} visible */
 function frame(visible) {
   const seconds = performance.now() / 1000;
-  /** @type {Picture | null} */
-  const picture = scene === "replay" ? theatre.advance(seconds) : advance(seconds);
+  advance(seconds);
   if (!visible || !dueToDraw()) return;
-  screen.draw(picture, names(), seconds, { boxes: control("boxes").checked, announcer: element("notice", HTMLElement).hidden });
-  const again = human() ? report?.Again : null;
+  const boxes = control("boxes").checked;
+  screen.draw(theatre.showing ? theatre.advance(seconds) : report.Picture, names(), seconds, { boxes, announcer: element("notice", HTMLElement).hidden });
+  const again = scene === "demo" || theatre.showing ? null : report.Again;
   element("again", HTMLElement).hidden = !again;
-  if (again) killCam.draw(again, names(), seconds, { boxes: control("boxes").checked, announcer: false });
+  if (again) killCam.draw(again, names(), seconds, { boxes, announcer: false });
   dojo.show(report);
-  if (scene !== "replay" && scene !== "training") timeline.draw();
-  if (report && seconds - metered > 0.2) {
-    metered = seconds;
-    showMeter(report.Meter);
-    button("desync").disabled = scene === "replay" || scene === "waiting" || scene === "training" || report.Status.Kind !== "playing";
-    button("save").disabled = scene === "replay" || !report.Picture;
-    element("mode-note", HTMLElement).hidden = scene !== "friend" || mode.value === report.Mode;
-  }
+  const networked = scene !== "training" && !theatre.showing;
+  for (const id of ["frames", "measured"]) element(id, HTMLElement).toggleAttribute("hidden", !networked);
+  if (networked) timeline.draw();
+  if (seconds - metered < 0.2) return;
+  metered = seconds;
+  showMeter(report.Meter);
+  write("banner", fighting() && report.Player < 0 ? "You are watching" : "");
+  button("desync").disabled = !networked || report.Status.Kind !== "playing" || report.Player < 0 || (room.inside && !room.inMatch);
+  button("save").disabled = !theatre.showing && report.Picture.Frame < 0;
+  element("mode-note", HTMLElement).hidden = scene === "demo" || mode.value === report.Mode;
 }
 
 element("lab", HTMLElement).addEventListener("input", ({ target }) => {
   game.call("configure", settings());
-  if (target !== mode || scene === "friend" || scene === "replay") return;
-  if (scene === "bot") fightBot();
-  else if (scene === "training") train();
-  else restartDemo();
+  room.share();
+  if (target === mode && scene === "demo") restartDemo();
 });
 button("bot").onclick = menu["Fight the bot"];
-button("train").onclick = train;
-element("dummy", HTMLSelectElement).oninput = () => game.call("configure", settings());
+button("train").onclick = menu.Train;
 button("invite").onclick = menu["Invite a friend"];
+element("dummy", HTMLSelectElement).oninput = () => game.call("configure", settings());
 button("desync").onclick = () => game.call("sabotage");
-button("save").onclick = () => download("duel.replay", game.bytes("recording"));
+button("save").onclick = () => download("duel.replay", theatre.showing ?? game.bytes("recording"));
 button("open").onclick = () => control("file").click();
 control("file").onchange = async () => {
   const file = control("file").files?.[0];
   if (file) watch(new Uint8Array(await file.arrayBuffer()));
   control("file").value = "";
 };
-addEventListener("pagehide", () => game.call("leave")); // a goodbye spares the other side the timeout
-addEventListener("pageshow", ({ persisted }) => persisted && demo());
 
-listen(playing);
-if (linkedRoom()) meet(linkedRoom(), false);
-else demo();
+keepKeysForTheGame();
+listen(() => scene !== "demo" && !theatre.showing);
+if (linkedRoom()) meet(linkedRoom());
+else play("demo");
+advance(0);
 everyFrame(frame);

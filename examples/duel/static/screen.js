@@ -25,7 +25,7 @@ export class Screen {
   }
 
   /**
-   * @param {Picture | null} picture
+   * @param {Picture} picture
    * @param {string[]} names
    * @param {number} seconds
    * @param {{boxes: boolean, announcer: boolean}} show
@@ -35,7 +35,6 @@ export class Screen {
     const elapsed = seconds - this.#drawn;
     this.#drawn = seconds;
     drawScenery(c);
-    if (!picture) return;
 
     c.save();
     c.translate(stage.width / 2 + (calm.matches ? 0 : this.effects.shake(seconds)), stage.floor);

@@ -6,7 +6,10 @@ import { element } from "/shared/page.js";
 /** @import {Picture} from "./types.js" */
 
 export class Theatre {
+  /** The file that is on the stage, if any. @type {Uint8Array<ArrayBuffer> | null} */
+  showing = null;
   #game;
+  #panel = element("theatre", HTMLElement);
   #bar = element("scrub", HTMLInputElement);
   #toggle = element("pause", HTMLButtonElement);
   #position = element("position", HTMLElement);
@@ -22,6 +25,7 @@ export class Theatre {
       if (this.#frame >= Number(this.#bar.max)) this.#frame = Number(this.#bar.min);
       this.#play(!this.#playing);
     };
+    element("close", HTMLButtonElement).onclick = () => this.close();
     this.#bar.oninput = () => {
       this.#frame = this.#bar.valueAsNumber;
       this.#play(false);
@@ -36,15 +40,26 @@ export class Theatre {
   }
 
   /**
-   * Throws if the bytes are no replay of this game.
-   * @param {Uint8Array} bytes
+   * Returns the function that puts a replay on the stage. Throws if the bytes are no replay of this game.
+   * @param {Uint8Array<ArrayBuffer>} bytes
    */
   open(bytes) {
     const base64 = btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
     const { First, Last, Verdict } = this.#game.call("openReplay", base64);
-    Object.assign(this.#bar, { min: First, max: Last });
-    [this.#frame, this.#verdict] = [First, Verdict];
-    this.#play(true);
+    return () => {
+      Object.assign(this.#bar, { min: First, max: Last });
+      this.showing = bytes;
+      this.#frame = First;
+      this.#verdict = Verdict;
+      this.#panel.hidden = false;
+      this.#play(true);
+      scrollTo(0, 0);
+    };
+  }
+
+  close() {
+    this.showing = null;
+    this.#panel.hidden = true;
   }
 
   /**

@@ -1,5 +1,7 @@
 // The values that cross from Go: view/view.go and web/report.go declare them there.
 
+/** @import {RoomReport, Status} from "/shared/room.js" */
+
 /** @typedef {{X: number, Y: number}} Point */
 /** @typedef {{Min: Point, Max: Point}} Box */
 /** @typedef {{At: Point, Heading: number, Hit: Box}} Shot */
@@ -46,20 +48,15 @@
  */
 
 /**
- * @typedef {object} Status
- * @property {"starting" | "playing" | "quiet" | "finished" | "left" | "desync" | "failed"} Kind
- * @property {string} Detail
- */
-
-/**
  * @typedef {object} Report
  * @property {Status} Status
- * @property {Picture | null} Picture
+ * @property {RoomReport | null} Room
+ * @property {Picture} Picture
  * @property {Picture | null} Again
  * @property {{Paused: boolean, Mark: number} | null} Drill
  * @property {Cue[] | null} Cues
  * @property {Meter} Meter
- * @property {number} Player
+ * @property {number} Player -1 for a watcher
  * @property {string} Mode
  */
 

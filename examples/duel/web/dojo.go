@@ -40,18 +40,18 @@ func (d *dojo) configure(s settings) error {
 }
 
 func (d *dojo) update(_ time.Time, begin func(play.Mode, match.Config) error) (err error) {
-	if d.bout.session != nil || d.bout.over {
+	if d.bout.Session != nil || d.bout.Over() {
 		return nil
 	}
 	config := match.Config{Players: []match.Peer{0, 0}, Settings: fight.Settings(1 << 50), KeepLast: 30 * time.Second}
 	if err := begin(d.settings.Mode, config); err != nil {
 		return err
 	}
-	d.controls, err = training.Of(d.bout.session)
+	d.controls, err = training.Of(d.bout.Session)
 	return err
 }
 
-func (d *dojo) close() {}
+func (d *dojo) flush() {}
 
 // dummy returns the other fighter's pad.
 func (d *dojo) dummy() fight.Pad {
@@ -59,7 +59,7 @@ func (d *dojo) dummy() fight.Pad {
 	case "guards":
 		return fight.Pad{Buttons: fight.ButtonGuard}
 	case "fights":
-		return d.bot.Pad(d.bout.session.State())
+		return d.bot.Pad(d.bout.Session.State())
 	}
 	return fight.Pad{}
 }

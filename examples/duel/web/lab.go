@@ -3,16 +3,15 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"math/rand/v2"
 	"time"
 
 	"github.com/framelock-go/framelock/examples/duel/fight"
 	"github.com/framelock-go/framelock/examples/internal/bridge"
+	"github.com/framelock-go/framelock/examples/internal/online"
 	"github.com/framelock-go/framelock/examples/internal/play"
 	"github.com/framelock-go/framelock/match"
-	"github.com/framelock-go/framelock/p2p"
 	"github.com/framelock-go/framelock/p2p/simnet"
 )
 
@@ -32,7 +31,8 @@ type opponent interface {
 	prepare(s settings) error
 	update(now time.Time, begin func(play.Mode, match.Config) error) error
 	configure(s settings) error
-	close()
+	// flush sends the packets that the lab's lag still holds back, such as a goodbye.
+	flush()
 }
 
 func (s settings) faults() simnet.Faults {
@@ -42,18 +42,21 @@ func (s settings) faults() simnet.Faults {
 // lab is all that the page can do with a match.
 type lab struct {
 	settings settings
+	room     online.Room[fight.World, fight.Pad]
 	opponent opponent
 	dojo     *dojo // the opponent, if that is the dummy
 	bout     bout
 	autoplay *fight.Bot    // plays this side too, behind the menu
 	tapped   fight.Buttons // pressed since the session last read the pad
-
-	stopJoining context.CancelFunc
 }
 
 func (l *lab) configure(s settings) (err error) {
-	if s.Delay != l.settings.Delay && l.bout.session != nil && !l.bout.over {
-		err = l.bout.session.SetDelay(play.Delay(s.Delay))
+	if s.Delay != l.settings.Delay && l.bout.Session != nil && !l.bout.Over() {
+		err = l.bout.Session.SetDelay(play.Delay(s.Delay))
+		if errors.Is(err, match.ErrReconnecting) {
+			s.Delay = l.settings.Delay // the next change brings it
+			err = nil
+		}
 	}
 	l.settings = s
 	if l.opponent != nil {
@@ -64,7 +67,8 @@ func (l *lab) configure(s settings) (err error) {
 
 func (l *lab) playLocally(in struct{ Human bool }) error {
 	l.leave()
-	if l.opponent = new(sparring); !in.Human {
+	l.face(new(sparring))
+	if !in.Human {
 		l.autoplay = fight.NewBot(rand.Uint64(), 0)
 	}
 	return l.restart(bridge.None{})
@@ -72,8 +76,7 @@ func (l *lab) playLocally(in struct{ Human bool }) error {
 
 func (l *lab) train(bridge.None) error {
 	l.leave()
-	l.dojo = &dojo{bout: &l.bout}
-	l.opponent = l.dojo
+	l.face(&dojo{bout: &l.bout})
 	return l.restart(bridge.None{})
 }
 
@@ -84,56 +87,45 @@ func (l *lab) drill(order string) error {
 	return l.dojo.obey(order)
 }
 
-// join waits for a friend. Whatever is playing goes on meanwhile.
-func (l *lab) join(in struct {
-	Room     string
-	Inviting bool
-}) error {
-	ctx, cancel := context.WithCancel(context.Background())
-	defer cancel()
-	l.stopJoining = cancel
-	room, err := p2p.Join(ctx, p2p.Config{URL: bridge.SignalingURL(), Room: in.Room, Size: 2, ConnectTimeout: bridge.ConnectTimeout})
-	if err != nil {
-		return err
-	}
-	if ctx.Err() != nil {
-		return errors.Join(ctx.Err(), room.Close())
-	}
-	l.leave()
-	l.opponent = newFriend(room, l.settings.Mode, in.Inviting)
-	return l.restart(bridge.None{})
-}
-
-// restart begins another match with the same opponent.
+// restart begins another match with the same bot or dummy.
 func (l *lab) restart(bridge.None) error {
-	l.bout.end("left", "")
+	l.bout.Close()
 	l.bout = bout{}
 	return l.opponent.prepare(l.settings)
 }
 
 func (l *lab) leave() {
-	if l.stopJoining != nil {
-		l.stopJoining()
-	}
-	l.bout.end("left", "")
+	l.bout.Close()
 	if l.opponent != nil {
-		l.opponent.close()
+		l.opponent.flush()
 	}
-	l.opponent, l.dojo, l.autoplay = nil, nil, nil
+	l.room.Leave()
+	l.face(nil)
+}
+
+// face puts another opponent, or none, before the player.
+func (l *lab) face(o opponent) {
+	l.opponent = o
+	l.dojo, _ = o.(*dojo)
+	l.autoplay = nil
 }
 
 func (l *lab) sabotage(bridge.None) error {
-	if l.bout.session != nil && l.bout.wrongAt == 0 {
-		l.bout.wrongAt = l.bout.session.Frame() + 1
+	if l.bout.Session != nil && l.bout.wrongAt == 0 {
+		l.bout.wrongAt = l.bout.Session.Frame() + 1
 	}
 	return nil
 }
 
 func (l *lab) update(pad fight.Pad) (report, error) {
 	now := time.Now()
+	room := l.room.Update()
 	if l.opponent != nil {
 		if err := l.opponent.update(now, l.begin); err != nil {
-			l.bout.end("failed", err.Error())
+			l.bout.End(online.Failed, err.Error())
+		}
+		if l.bout.Over() {
+			l.opponent.flush()
 		}
 	}
 	l.tapped |= pad.Buttons // a fast screen may see a whole tap between two frames
@@ -142,13 +134,14 @@ func (l *lab) update(pad fight.Pad) (report, error) {
 			return l.dojo.dummy()
 		}
 		if l.autoplay != nil {
-			return l.autoplay.Pad(l.bout.session.State())
+			return l.autoplay.Pad(l.bout.Session.State())
 		}
 		merged := fight.Pad{Buttons: l.tapped | pad.Buttons, StickX: pad.StickX, StickY: pad.StickY}
 		l.tapped = 0
 		return merged
 	}
 	r := l.bout.update(now, read, l.settings.Smoothing)
+	r.Room = room
 	if l.dojo != nil {
 		r.Drill = l.dojo.report()
 	}

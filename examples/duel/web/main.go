@@ -5,7 +5,9 @@
 package main
 
 import (
+	"github.com/framelock-go/framelock/examples/duel/fight"
 	"github.com/framelock-go/framelock/examples/internal/bridge"
+	"github.com/framelock-go/framelock/examples/internal/online"
 )
 
 func main() {
@@ -13,23 +15,17 @@ func main() {
 		l lab
 		t theatre
 	)
-	bridge.Func("configure", act(l.configure))
-	bridge.Func("local", act(l.playLocally))
-	bridge.Func("train", act(l.train))
-	bridge.Func("drill", act(l.drill))
-	bridge.Async("join", act(l.join))
-	bridge.Func("restart", act(l.restart))
-	bridge.Func("leave", act(func(bridge.None) error { l.leave(); return nil }))
-	bridge.Func("sabotage", act(l.sabotage))
+	l.room = online.Room[fight.World, fight.Pad]{Places: 2, Match: &l.bout.Match, Begin: l.meet}
+	l.room.Offer(l.leave)
+	bridge.Act("configure", l.configure)
+	bridge.Act("local", l.playLocally)
+	bridge.Act("train", l.train)
+	bridge.Act("drill", l.drill)
+	bridge.Act("restart", l.restart)
+	bridge.Act("sabotage", l.sabotage)
 	bridge.Func("update", l.update)
 	bridge.Bytes("recording", func() []byte { return l.bout.recording.Bytes() })
-	bridge.Bytes("desyncReport", func() []byte { return l.bout.desyncReport })
 	bridge.Func("openReplay", t.open)
 	bridge.Func("seek", t.seek)
 	bridge.Serve()
-}
-
-// act adapts a function that has no result.
-func act[In any](f func(In) error) func(In) (bridge.None, error) {
-	return func(in In) (bridge.None, error) { return bridge.None{}, f(in) }
 }

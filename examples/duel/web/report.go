@@ -3,26 +3,25 @@
 package main
 
 import (
+	"time"
+
 	"github.com/framelock-go/framelock/examples/duel/fight"
 	"github.com/framelock-go/framelock/examples/duel/view"
+	"github.com/framelock-go/framelock/examples/internal/online"
 	"github.com/framelock-go/framelock/examples/internal/play"
 )
 
 // report is what the page hears after each update. static/types.js mirrors it.
 type report struct {
-	Status  status
+	Status  online.Status
+	Room    *online.Report // nil outside a room
 	Picture *view.Picture
 	Again   *view.Picture // of the kill-cam, while it runs
 	Drill   *drill        // in training mode
 	Cues    []cue
 	Meter   meter
-	Player  int
+	Player  int // -1 for a watcher
 	Mode    play.Mode
-}
-
-type status struct {
-	Kind   string // starting, playing or quiet; then for good finished, left, desync or failed
-	Detail string
 }
 
 type cue struct {
@@ -40,7 +39,7 @@ type meter struct {
 	Rollbacks              int64
 }
 
-func measure(s session) meter {
+func measure(s session, kind online.Kind) meter {
 	stats := s.Stats()
 	m := meter{
 		Frame: s.Frame(), Corrected: s.Corrected(), StalledMs: stats.Stalled.Milliseconds(),
@@ -48,7 +47,16 @@ func measure(s session) meter {
 	}
 	m.Confirmed, _ = s.Confirmed()
 	for _, peer := range stats.Peers {
+		if peer.Watcher {
+			continue
+		}
 		m.RoundTripMs, m.Loss = peer.RoundTrip.Milliseconds(), peer.Loss
+		if peer.Silent > time.Second { // Loss comes from the packets that arrive
+			m.Loss = 1
+		}
+	}
+	if kind == online.Cut || kind == online.Lost {
+		m.Loss = 1
 	}
 	return m
 }

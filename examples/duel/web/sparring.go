@@ -54,4 +54,4 @@ func (s *sparring) update(now time.Time, begin func(play.Mode, match.Config) err
 	return nil
 }
 
-func (s *sparring) close() {}
+func (s *sparring) flush() {}

@@ -3,12 +3,7 @@ package bridge
 import (
 	"encoding/json"
 	"syscall/js"
-	"time"
 )
-
-// ConnectTimeout is long, since a slow machine is still busy starting the game, and a player who
-// waits has a button to leave with.
-const ConnectTimeout = time.Minute
 
 // None is the argument or result of a function that has none.
 type None struct{}
@@ -21,14 +16,9 @@ func Func[In, Out any](name string, f func(In) (Out, error)) {
 	offered[name] = js.FuncOf(func(_ js.Value, args []js.Value) any { return call(f, args[0].String()) })
 }
 
-// Async offers a function that may wait, as await game.wait(name, argument). It runs on a goroutine
-// of its own, and other offered functions may be called whenever it blocks.
-func Async[In, Out any](name string, f func(In) (Out, error)) {
-	offered[name] = js.FuncOf(func(_ js.Value, args []js.Value) any {
-		argument, done := args[0].String(), args[1]
-		go func() { done.Invoke(call(f, argument)) }()
-		return nil
-	})
+// Act is Func for a function that has no result.
+func Act[In any](name string, f func(In) error) {
+	Func(name, func(in In) (None, error) { return None{}, f(in) })
 }
 
 // Bytes offers data that is too large for JSON, as game.bytes(name), which returns a copy.

@@ -1,5 +1,5 @@
-// Package bridge is the Go half of an example's page: it offers functions to JavaScript, and joins
-// rooms on the server that the page came from. The other half is load in site/shared/page.js.
+// Package bridge is the Go half of an example's page: it offers functions to JavaScript.
+// The other half is load in site/shared/page.js.
 //
 // Arguments and results cross as JSON, so each side keeps its own plain types. It is empty outside
 // js/wasm.

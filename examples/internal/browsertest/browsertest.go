@@ -10,8 +10,10 @@ package browsertest
 import (
 	"context"
 	"flag"
+	"net/http"
 	"net/http/httptest"
 	"os"
+	"sync/atomic"
 	"testing"
 
 	"github.com/chromedp/chromedp"
@@ -30,6 +32,9 @@ type Browser struct {
 	t    *testing.T
 	ctx  context.Context
 	tabs []*Tab
+
+	closeSignaling func() error
+	stopped        atomic.Bool
 }
 
 // Start serves the page and starts a browser, both until the test ends.
@@ -46,17 +51,32 @@ func Start(t *testing.T, page site.Page) *Browser {
 	)
 	handler, closeSignaling, err := page.Handler(t.Context())
 	require.NoError(t, err)
-	server := httptest.NewServer(handler)
+	b := &Browser{t: t, closeSignaling: closeSignaling}
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if b.stopped.Load() {
+			panic(http.ErrAbortHandler)
+		}
+		handler.ServeHTTP(w, r)
+	}))
 	allocator, stopAllocator := chromedp.NewExecAllocator(context.Background(), options...)
 	ctx, stopBrowser := chromedp.NewContext(allocator)
 	t.Cleanup(func() {
 		stopBrowser()
 		stopAllocator()
-		_ = closeSignaling()
+		b.StopServer()
 		server.Close()
 	})
 	require.NoError(t, chromedp.Do(ctx))
-	return &Browser{URL: server.URL + "/", t: t, ctx: ctx}
+	b.URL, b.ctx = server.URL+"/", ctx
+	return b
+}
+
+// StopServer has the server hang up on everyone from now on. It keeps its port, which another test
+// might otherwise take.
+func (b *Browser) StopServer() {
+	if !b.stopped.Swap(true) {
+		_ = b.closeSignaling()
+	}
 }
 
 // stoppableClock replaces the clock that a page and its Go half read.

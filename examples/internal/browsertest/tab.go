@@ -5,7 +5,6 @@ package browsertest
 import (
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"testing"
 	"time"
@@ -38,7 +37,8 @@ func (b *Browser) Open(url string) *Tab {
 			if err != nil {
 				return
 			}
-			if message.Type == chromedp.ConsoleError || message.IsException() {
+			// The browser reports each request that a stopped server fails.
+			if message.Type == chromedp.ConsoleError && !b.stopped.Load() || message.IsException() {
 				b.t.Errorf("on the console: %v", message)
 			} else {
 				b.t.Logf("on the console: %v", message)
@@ -48,15 +48,48 @@ func (b *Browser) Open(url string) *Tab {
 	tab := &Tab{t: b.t, browser: b, ctx: ctx, close: func() { cancel(); <-heard }}
 	b.t.Cleanup(tab.Close)
 	tab.Do(desktop, chromedp.Navigate(url))
-	Eval[int](tab, stoppableClock)
+	tab.instrument()
 	b.tabs = append(b.tabs, tab)
 	return tab
 }
 
-var (
-	desktop = chromedp.EmulateViewport(1280, 800)
-	phone   = chromedp.EmulateViewport(390, 844, chromedp.EmulateScale(2), chromedp.EmulateMobile, chromedp.EmulateTouch)
-)
+// Reload loads the page again, as F5 does.
+func (tab *Tab) Reload() {
+	tab.t.Helper()
+	tab.Do(chromedp.Reload())
+	tab.instrument()
+}
+
+// Wander takes the tab to another page, and returns the function that opens its address again.
+func (tab *Tab) Wander() (comeBack func()) {
+	tab.t.Helper()
+	address := Eval[string](tab, "location.href")
+	tab.Do(chromedp.Navigate("about:blank"))
+	return func() {
+		tab.Do(chromedp.Navigate(address))
+		tab.instrument()
+	}
+}
+
+// instrument lets a test stop the page's clock, and read what its main.js exports as page.NAME.
+func (tab *Tab) instrument() {
+	tab.t.Helper()
+	Eval[int](tab, stoppableClock)
+	Eval[bool](tab, `import("/main.js").then((module) => Boolean(window.page = module))`)
+}
+
+// Cut loses all that the page sends on its data channels, old and new, and returns the function that
+// mends them. The signaling server stays in reach.
+func (tab *Tab) Cut() (mend func()) {
+	tab.t.Helper()
+	Eval[int](tab, `{
+		const real = RTCDataChannel.prototype.send;
+		RTCDataChannel.prototype.send = () => {};
+		window.mend = () => (RTCDataChannel.prototype.send = real, 0);
+		0;
+	}`)
+	return func() { Eval[int](tab, "mend()") }
+}
 
 // Close closes the tab, as a player who walks off does.
 func (tab *Tab) Close() { tab.close() }
@@ -116,11 +149,27 @@ func (tab *Tab) Click(label string) {
 // Press holds the mouse down on an element that stays where it is, and returns the function that lets go.
 func (tab *Tab) Press(element string) (release func()) {
 	tab.t.Helper()
-	at := Eval[[2]float64](tab, "{ const box = "+element+".getBoundingClientRect(); [box.x + box.width / 2, box.y + box.height / 2] }")
+	at := tab.middle(element)
 	tab.Do(chromedp.MouseEvent("mousePressed", at[0], at[1], chromedp.ButtonLeft, chromedp.ClickCount(1)))
 	return func() {
 		tab.Do(chromedp.MouseEvent("mouseReleased", at[0], at[1], chromedp.ButtonLeft, chromedp.ClickCount(1)))
 	}
+}
+
+// Mouse clicks an element that stays where it is with the real mouse, once or more in a row.
+func (tab *Tab) Mouse(element string, clicks int) {
+	tab.t.Helper()
+	at := tab.middle(element)
+	for n := range clicks {
+		tab.Do(chromedp.MouseEvent("mousePressed", at[0], at[1], chromedp.ButtonLeft, chromedp.ClickCount(n+1)),
+			chromedp.MouseEvent("mouseReleased", at[0], at[1], chromedp.ButtonLeft, chromedp.ClickCount(n+1)))
+		tab.Presented()
+	}
+}
+
+func (tab *Tab) middle(element string) [2]float64 {
+	tab.t.Helper()
+	return Eval[[2]float64](tab, "{ const box = "+element+".getBoundingClientRect(); [box.x + box.width / 2, box.y + box.height / 2] }")
 }
 
 // Download presses a button that saves a file, and returns the file's path once it is whole.
@@ -156,7 +205,7 @@ func (tab *Tab) Hold(key rune) (release func()) {
 	k := kb.Keys[key]
 	event := func(kind input.DispatchKeyEventType) {
 		tab.t.Helper()
-		_, err := chromedp.Call(tab.ctx, input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: kind, Code: k.Code, Key: k.Key, WindowsVirtualKeyCode: k.Windows})
+		_, err := chromedp.Call(tab.ctx, input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: kind, Code: k.Code, Key: k.Key, Text: k.Text, WindowsVirtualKeyCode: k.Windows})
 		require.NoError(tab.t, err)
 	}
 	event(input.DispatchKeyEventTypeKeyDown)
@@ -174,39 +223,4 @@ func (tab *Tab) Hide() (show func()) {
 		0;
 	}`)
 	return func() { require.Positive(tab.t, Eval[int](tab, "showAgain()"), "the page asked for no frame") }
-}
-
-// Shoot checks that the page fits a phone's width. With -shots it saves NAME-desktop.png and NAME-phone.png.
-// Time stands still in every tab meanwhile, so no match moves on or times out however long it takes.
-func (tab *Tab) Shoot(name string) {
-	tab.t.Helper()
-	tab.browser.setClocks("stopClock()")
-	defer tab.browser.setClocks("startClock()")
-	tab.save(name + "-desktop.png")
-	tab.Do(phone)
-	require.LessOrEqual(tab.t, Eval[int](tab, "document.documentElement.scrollWidth"), 390, "%s is wider than a phone", name)
-	tab.save(name + "-phone.png")
-	tab.Do(desktop)
-	tab.Presented() // until then, the browser's hit test may still have the phone's layout
-}
-
-// Presented returns once the page as it is now has reached the screen. The browser aims a touch by
-// that picture, which a frame callback does not wait for, and a screenshot does.
-func (tab *Tab) Presented() {
-	tab.t.Helper()
-	tab.screenshot()
-}
-
-func (tab *Tab) screenshot() []byte {
-	tab.t.Helper()
-	Eval[bool](tab, "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(() => done(true))))")
-	return run(tab, chromedp.CaptureScreenshot())
-}
-
-func (tab *Tab) save(name string) {
-	if *shots == "" {
-		return
-	}
-	require.NoError(tab.t, os.MkdirAll(*shots, 0o755))
-	require.NoError(tab.t, os.WriteFile(filepath.Join(*shots, name), tab.screenshot(), 0o644))
 }

@@ -1,6 +1,6 @@
 // The text beside the field. Names and chat come from other peers, and only ever become text nodes.
 
-import { add, element } from "/shared/page.js";
+import { add, element, write } from "/shared/page.js";
 import { colours } from "./sprites.js";
 
 /** @import {Scene} from "./types.js" */
@@ -18,26 +18,22 @@ function addRow(list, player, name) {
   return row;
 }
 
-/** @type {(id: string, text: string) => void} */
-function write(id, text) {
-  if (part(id).textContent !== text) part(id).textContent = text; // or a screen reader would repeat it
-}
-
 let shownChat = "";
 
 /**
  * @param {Scene} scene
  * @param {number} self
+ * @param {number[]} absent
  * @param {number} selected
  */
-export function showPanels(scene, self, selected) {
+export function showPanels(scene, self, absent, selected) {
   const { Armies, Chat, PausedBy, Frame, Agreed, Delay, RoundTripMs, BytesSent } = scene;
   part("armies").replaceChildren();
   Armies.forEach(({ Name, Alive, Score, Gone }, player) => {
     const row = addRow(part("armies"), player, player === self ? `${Name} (you)` : Name);
-    row.classList.toggle("gone", Gone);
+    row.classList.toggle("gone", Gone || absent.includes(player));
     row.style.setProperty("--score", `${(100 * Score) / scene.WinScore}%`);
-    add(row, "span", { className: "dim", textContent: Gone ? "left" : `${Alive} units · ${Math.floor(Score / tickRate)} s` });
+    add(row, "span", { className: "dim", textContent: Gone ? "resigned" : `${absent.includes(player) ? "away" : `${Alive} units`} · ${Math.floor(Score / tickRate)} s` });
     add(row, "span", { className: "score" });
   });
 
@@ -47,8 +43,6 @@ export function showPanels(scene, self, selected) {
     for (const { Player, Text } of Chat ?? []) addRow(part("chat"), Player, Armies[Player].Name).append(Text);
   }
 
-  part("paused").hidden = PausedBy < 0;
-  write("paused", PausedBy < 0 ? "" : `Paused by ${Armies[PausedBy].Name}`);
   write("pause", PausedBy < 0 ? "Pause" : "Resume");
   write("selected", self < 0 ? "" : `${selected} selected`);
   write("meter", `${RoundTripMs ? `round trip ${RoundTripMs} ms, ` : ""}delay ${(1000 * Delay) / tickRate} ms\nframe ${Frame}, agreed to ${Math.max(Agreed, 0)}\n${(BytesSent / 1000).toFixed(1)} kB sent`);

@@ -1,15 +1,17 @@
-// What the Go half sends: see web/report.go and web/lobby.go.
+// What the Go half sends: see web/report.go.
+
+/** @import {RoomReport, Status} from "/shared/room.js" */
 
 /** @typedef {{X: number, Y: number}} Vec */
 /** @typedef {{Min: Vec, Max: Vec}} Box */
 /** @typedef {{Bounds: Box, Walls: Box[], Hill: {Center: Vec, Radius: number}}} Field */
 /** @typedef {{Name: string, Base: Vec, Alive: number, Score: number, Gone: boolean}} Army */
-/** @typedef {{Name: string, Settings: string, Ready: boolean, Self: boolean}} Member */
 
 /**
  * @typedef {object} Report
- * @property {{Kind: "starting" | "playing" | "quiet" | "finished" | "desync" | "failed", Detail: string}} Status
- * @property {number} Player -1 while only bots play
+ * @property {Status} Status
+ * @property {RoomReport | null} Room
+ * @property {number} Player -1 for a watcher, and while only bots play
  * @property {Scene | null} Scene
  */
 

@@ -3,11 +3,13 @@
 package main
 
 import (
-	"github.com/framelock-go/framelock/examples/internal/bridge"
+	"errors"
+
 	"github.com/framelock-go/framelock/examples/skirmish/battle"
 	"github.com/framelock-go/framelock/examples/skirmish/view"
 	"github.com/framelock-go/framelock/fixedpoint"
 	"github.com/framelock-go/framelock/fixedpoint/pool"
+	"github.com/framelock-go/framelock/match"
 )
 
 // click is a press on the field that was not a drag.
@@ -24,8 +26,8 @@ func (s *seat) point(c click) (name string, err error) {
 		return "", nil
 	}
 	var command any
-	switch own, enemy := view.Pick(s.session.State(), s.player, c.Pointer); {
-	case c.Select && (own != pool.ID{} || !c.Order):
+	switch own, enemy := view.Pick(s.Session.State(), s.player, c.Pointer); {
+	case c.Select && (!c.Order || view.Selects(s.Session.State(), own, c.Pointer.Center)):
 		name, command = "select", battle.Select{Unit: own, Add: c.Add}
 	case enemy != pool.ID{}:
 		name, command = "attack", battle.Attack{Target: enemy}
@@ -34,13 +36,16 @@ func (s *seat) point(c click) (name string, err error) {
 	default:
 		name, command = "move", battle.Move{To: c.Pointer.Center}
 	}
-	_, err = s.send(command)
-	return name, err
+	return name, s.send(command)
 }
 
-func (s *seat) send(command any) (bridge.None, error) {
+// send passes on a command, unless this page can give none for now.
+func (s *seat) send(command any) error {
 	if !s.playing() || s.player == battle.Nobody {
-		return bridge.None{}, nil
+		return nil
 	}
-	return bridge.None{}, s.session.Send(s.player, command)
+	if err := s.Session.Send(s.player, command); !errors.Is(err, match.ErrReconnecting) {
+		return err
+	}
+	return nil
 }

@@ -3,20 +3,17 @@
 package main
 
 import (
+	"github.com/framelock-go/framelock/examples/internal/online"
 	"github.com/framelock-go/framelock/examples/skirmish/battle"
 	"github.com/framelock-go/framelock/match"
 )
 
 // report is what the page hears after each update. static/types.js mirrors it.
 type report struct {
-	Status status
+	Status online.Status
+	Room   *online.Report // nil outside a room
 	Player int
 	Scene  *scene
-}
-
-type status struct {
-	Kind   string // starting, playing or quiet; then for good finished, desync or failed
-	Detail string
 }
 
 // scene is all of a battle but its units.

@@ -1,10 +1,9 @@
-// What every game's page needs: its Go half, a loop, a link to share, and a notice over the stage.
+// What every game's page needs: its Go half, a loop, and a few helpers for its elements.
 
 /**
  * The functions that the Go half offers through package bridge.
  * @typedef {object} Game
  * @property {(name: string, argument?: unknown) => any} call
- * @property {(name: string, argument?: unknown) => Promise<any>} wait
  * @property {(name: string) => Uint8Array<ArrayBuffer>} bytes
  */
 
@@ -28,7 +27,6 @@ export async function load() {
   };
   return {
     call: (name, argument = {}) => unwrap(offered[name](JSON.stringify(argument))),
-    wait: (name, argument = {}) => new Promise((done) => offered[name](JSON.stringify(argument), done)).then(unwrap),
     bytes: (name) => offered[name](),
   };
 }
@@ -92,79 +90,40 @@ export function fit(canvas, width) {
   return context;
 }
 
-/** Returns the room that the page's address names, or "". */
-export function linkedRoom() {
-  return new URLSearchParams(location.search).get("room") ?? "";
-}
-
-/** Returns the name for a new room, which nobody can guess. */
-export function newRoom() {
-  return Array.from(crypto.getRandomValues(new Uint8Array(8)), (byte) => byte.toString(16).padStart(2, "0")).join("");
-}
-
 /**
- * Puts a room, or none, into the page's address, and returns that link.
- * @param {string} room
+ * Gives the keys back to the game after each use of a control, which would otherwise keep the focus
+ * and take Space, Enter or a letter for itself. Whoever moves through the panels with Tab keeps theirs.
  */
-export function linkTo(room) {
-  const url = new URL(location.href);
-  if (room) url.searchParams.set("room", room);
-  else url.searchParams.delete("room");
-  history.replaceState(null, "", url);
-  return url.href;
-}
-
-/**
- * @typedef {object} Notice
- * @property {string} title
- * @property {string} [text]
- * @property {string} [detail] shown as code
- * @property {string} [link] shown with a button that copies it
- * @property {boolean} [bad]
- * @property {Record<string, () => void>} [actions] buttons by label; the first is the main one
- */
-
-/**
- * Shows a card in the element #notice, or hides it. Everything in it stays text. Buttons whose
- * labels have not changed stay too: a browser forgets a press on a button that is replaced.
- * @param {Notice | null} content
- */
-export function notice(content) {
-  const box = element("notice", HTMLElement);
-  box.hidden = !content;
-  if (!content) return box.replaceChildren();
-  const card = box.querySelector("div") ?? add(box, "div", {});
-  const row = card.querySelector("div.actions") ?? add(card, "div", { className: "row actions" });
-  card.className = content.bad ? "card bad" : "card";
-
-  const words = document.createElement("div");
-  add(words, "h2", { textContent: content.title });
-  if (content.text) add(words, "p", { textContent: content.text });
-  if (content.detail) add(words, "code", { textContent: content.detail });
-  if (content.link) addLink(words, content.link);
-  while (row.previousSibling) row.previousSibling.remove();
-  row.before(...words.children);
-
-  const actions = Object.entries(content.actions ?? {});
-  const labels = actions.map(([label]) => label);
-  if (labels.join() !== Array.from(row.children, (button) => button.textContent).join()) {
-    row.replaceChildren(...labels.map((textContent) => Object.assign(document.createElement("button"), { textContent })));
-  }
-  actions.forEach(([, onclick], i) => Object.assign(row.children[i], { onclick, className: i === 0 && !content.link ? "main" : "" }));
-}
-
-/**
- * @param {HTMLElement} card
- * @param {string} link
- */
-function addLink(card, link) {
-  const row = add(card, "div", { className: "row" });
-  const field = add(row, "input", { id: "link", value: link, readOnly: true, ariaLabel: "Link to this match" });
-  const copy = add(row, "button", { textContent: "Copy", className: "main" });
-  copy.onclick = () => {
-    field.select(); // all that a page on plain http, away from localhost, is allowed
-    navigator.clipboard?.writeText(link).then(() => (copy.textContent = "Copied"), () => {});
+export function keepKeysForTheGame() {
+  let pointing = false;
+  addEventListener("pointerdown", () => (pointing = true), true);
+  addEventListener("keydown", () => (pointing = false), true);
+  /** @type {(kinds: string) => (event: Event) => void} */
+  const release = (kinds) => ({ target }) => {
+    if (target instanceof HTMLElement && target.matches(kinds) && (pointing || target.closest("header"))) target.blur();
   };
+  addEventListener("click", release("button, [type=checkbox], [type=range]"));
+  addEventListener("change", release("select, [type=range]"));
+}
+
+/**
+ * Has a field keep its value through a reload of this tab, where the browser allows storage.
+ * @param {HTMLInputElement | HTMLSelectElement} field
+ */
+export function keepValue(field) {
+  const key = `${document.title} ${field.id}`;
+  try {
+    field.value = sessionStorage.getItem(key) ?? field.value;
+    field.addEventListener("input", () => sessionStorage.setItem(key, field.value));
+  } catch {
+    // It then starts from its default.
+  }
+}
+
+/** @type {(id: string, text: string) => void} */
+export function write(id, text) {
+  const target = element(id, HTMLElement);
+  if (target.textContent !== text) target.textContent = text; // or a screen reader would repeat it
 }
 
 /**
