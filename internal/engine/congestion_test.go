@@ -49,6 +49,13 @@ func TestAThinnerLinkGetsFewerPacketsAndTheSameSpeed(t *testing.T) {
 	assert.Less(t, m.Peers[0].Session.Stats().PacketsSent-before, int64(35*60))
 }
 
+// At this speed one of the throttle's levels just fills the link, so that a queue neither grows nor drains.
+func TestAQueueTheOtherWayIsNoReasonToFloodAThinLink(t *testing.T) {
+	m := playing(t, rig.Lockstep, 2, thin(2250), func(m *rig.Match) { m.Pad = restless })
+	m.Run(time.Minute)
+	assert.GreaterOrEqual(t, slowest(m, time.Minute, m.Peers...), 57.0)
+}
+
 func TestABurstOfCommandsLeavesNoQueueBehind(t *testing.T) {
 	inBothShapes(t, func(t *testing.T, shape match.Authority) {
 		m := playing(t, rig.Lockstep, 2, thin(16_000), func(m *rig.Match) { m.Config.Authority = shape })

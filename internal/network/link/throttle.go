@@ -145,10 +145,20 @@ func (t *throttle) endTrial(now time.Duration, c conditions) {
 		t.unmoved++
 	}
 	if t.unmoved >= 2 && t.least-t.shortest <= longestDetour {
-		*t = throttle{base: t.least, shortest: t.shortest, known: true, changedAt: now}
+		*t = throttle{level: t.provenLevel(), base: t.least, shortest: t.shortest, known: true, changedAt: now, calmSince: now, calm: t.calm}
 	} else if !top {
 		t.raise(now)
 	}
+}
+
+// provenLevel returns the highest level below which a try has failed. What looks like a longer path
+// may be a queue in the other direction, and is no reason to flood a link that is known to be thin.
+func (t *throttle) provenLevel() int {
+	level := t.level
+	for level > 0 && t.calm[level] == 0 {
+		level--
+	}
+	return level
 }
 
 func (t *throttle) justEased(now time.Duration) bool {
