@@ -269,6 +269,112 @@ func TestAWatcherLooksPastANearSourceThatLacksItsRows(t *testing.T) {
 	finish(t, m, m.Peers[1], back, watcher)
 }
 
+func TestAClientThatIsFarBehindHasTimeToReachTheNewTerm(t *testing.T) {
+	m := rig.New(t, 1, rig.Lockstep, 3, link(100*ms, 0))
+	m.Config.Authority, m.Config.Successors, m.Config.Timeout = match.AuthorityAt(0), []match.Peer{1}, 2*second
+	m.Add(0)
+	m.Add(1)
+	m.Add(2, func(p *rig.Peer) { p.Config.InputDelay, p.Config.MaxSteps = match.FixedDelay(match.MaxDelay), 1 })
+	m.Run(10 * second)
+	m.Peers[0].Close()
+	m.Run(15 * second)
+	changedTo(t, []match.Peer{1}, m.Peers[1:]...)
+}
+
+func TestASuccessorOutwaitsARunOfLostPacketsFromTheLongestLog(t *testing.T) {
+	m := succeeded(t, rig.Lockstep, 3)
+	m.Net.Cut(1, 2)
+	m.Run(700 * ms)
+	m.Net.Cut(0, 1)
+	m.Run(200 * ms)
+	m.Net.Heal()
+	m.Net.Cut(1, 2)
+	m.Peers[0].Close()
+	m.Run(500 * ms)
+	m.Net.Heal()
+	m.Run(5 * second)
+	changedTo(t, []match.Peer{1}, m.Peers[1:]...)
+}
+
+func TestAnAuthorityKeepsItsSeatThoughItsHandoverWasOvertaken(t *testing.T) {
+	m := succeeded(t, rig.Lockstep, 3)
+	m.Net.Cut(0, 2)
+	require.NoError(t, m.Peers[0].Session.HandOver())
+	m.Run(170 * ms)
+	m.Peers[1].Close()
+	m.Run(300 * ms)
+	m.Net.Heal()
+	m.Run(5 * second)
+	changedTo(t, []match.Peer{2}, m.Peers[0], m.Peers[2])
+}
+
+func TestAClientThatMissedAHandoverCanTurnToItsOldAuthorityAgain(t *testing.T) {
+	m := succeeded(t, rig.Lockstep, 3, func(m *rig.Match) { m.Config.Successors = []match.Peer{1, 0} })
+	m.Net.Cut(0, 2)
+	require.NoError(t, m.Peers[0].Session.HandOver())
+	m.Run(second)
+	m.Net.Heal()
+	m.Run(second)
+	m.Peers[1].Close()
+	m.Run(5 * second)
+	changedTo(t, []match.Peer{1, 0}, m.Peers[0], m.Peers[2])
+}
+
+func TestPlayersWhoComeBackTogetherCanSucceedEachOther(t *testing.T) {
+	for lag := range 12 {
+		m := rig.New(t, 1, rig.Lockstep, 3, link(100*ms, 0))
+		m.Config.Authority, m.Config.Successors, m.Config.HoldSeats = match.AuthorityAt(0), []match.Peer{1, 0, 2}, time.Hour
+		token := func(p *rig.Peer) { p.Config.Token, p.Config.Join = string(rune('a'+p.ID)), true }
+		m.AddAll(token)
+		m.Start()
+		m.Run(second)
+		m.Peers[2].Close()
+		m.Peers[0].Close()
+		m.Run(2 * second)
+		first := m.Add(0, token)
+		m.Run(time.Duration(lag) * 30 * ms)
+		other := m.Add(2, token)
+		m.Await(10*second, "both seats", func() bool { return first.Reads() && other.Reads() })
+		m.Run(second)
+		m.Peers[1].Close()
+		m.Run(10 * second)
+		assert.Equal(t, match.AuthorityAt(0), other.Session.Stats().Authority, "a lag of %d", lag)
+	}
+}
+
+func TestAWatcherTakesNoFinishThatTheSurvivorsLack(t *testing.T) {
+	m := succeeded(t, rig.Lockstep, 3, func(m *rig.Match) { m.Config.Watchers = []match.Peer{9} })
+	watcher := m.Add(9)
+	m.Run(2 * second)
+	m.Net.Cut(0, 2)
+	m.Net.Cut(1, 2)
+	require.NoError(t, m.Peers[0].Session.Send(0, rig.Stop{}))
+	m.Run(second)
+	last := m.Peers[0].Confirmed
+	require.Equal(t, last, watcher.Confirmed)
+	m.Peers[0].Crash()
+	m.Peers[1].Crash()
+	m.Run(time.Minute)
+	require.Greater(t, m.Peers[2].Confirmed, last)
+	assert.Nil(t, watcher.Finished)
+	assert.ErrorIs(t, watcher.Err, match.ErrRefused)
+}
+
+func TestAWatcherFinishesWhenNobodyIsLeftToDoubtTheEnd(t *testing.T) {
+	m := succeeded(t, rig.Lockstep, 3, func(m *rig.Match) { m.Config.Watchers = []match.Peer{9} })
+	watcher := m.Add(9)
+	m.Run(2 * second)
+	m.Net.Cut(0, 2)
+	require.NoError(t, m.Peers[0].Session.Send(0, rig.Stop{}))
+	m.Run(second)
+	for _, p := range m.Peers[:3] {
+		p.Crash()
+	}
+	m.Run(time.Minute)
+	require.NotNil(t, watcher.Finished)
+	assert.Equal(t, m.Peers[0].Confirmed, watcher.Finished.Frame)
+}
+
 func TestAHandoverWaitsForAThinLinkToDrain(t *testing.T) {
 	m := succeeded(t, rig.Lockstep, 3)
 	require.NoError(t, m.Net.SetFaults(simnet.Faults{Delay: 30 * ms, Bandwidth: 10_000, Overhead: 60, Queue: 64 << 10}))

@@ -25,6 +25,7 @@ type client struct {
 	state     clientState
 	remote    *peers.Remote // nil if it is local, or has no link
 	countdown role.Countdown
+	stepped   int64 // its newest state, as far as it has said while it was expected
 
 	taken    int64 // its frames before this one have been used, or were late
 	commands ledger.Outbox

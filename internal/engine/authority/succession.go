@@ -19,6 +19,7 @@ type succession struct {
 	bid         wire.Bid
 	toldUpTo    int // the links up to this number have the bid
 	beganAt     time.Duration
+	inherited   int64 // the rows that there were then
 	handingOver bool
 
 	unheard []unheard
@@ -33,7 +34,7 @@ type unheard struct {
 
 // TakeOver returns the role of a successor that has gathered the log.
 func TakeOver(parts *role.Parts, from role.TakeOver) *Authority {
-	a := &Authority{Parts: parts, succession: succession{bid: from.Bid, beganAt: parts.Pace.Now}}
+	a := &Authority{Parts: parts, succession: succession{bid: from.Bid, beganAt: parts.Pace.Now, inherited: parts.Ledger.Final()}}
 	l, size := a.Ledger, a.Runner.Schema.InputSize
 	for _, m := range l.Roster.Members() {
 		if a.nextID = m.ID + 1; m.LeftAt != ledger.Never {
@@ -112,6 +113,17 @@ func (a *Authority) link(c *client) {
 	} else if c.remote.Follows() {
 		c.state = loading
 	}
+}
+
+// drawsNearer reports whether an expected client has stepped more of the earlier terms' rows. It asks for
+// the next only after the last of those, which takes a while if its delay is long or its machine slow.
+func (a *Authority) drawsNearer(c *client) bool {
+	if c.state != expected || !c.linked() {
+		return false
+	}
+	before := c.stepped
+	c.stepped = max(before, min(c.remote.Status.Frame, a.inherited))
+	return c.stepped > before
 }
 
 // takeLaneRestart begins a client's lane again, at a frame for which no row of its last authority came.

@@ -20,9 +20,8 @@ type Client struct {
 	next  int64 // the frame of its lane that the authority gets next
 	delay int   // that its clock is set for
 
-	election      election
-	elects        bool // the match has successors, and this peer has had an authority
-	finishesAlone bool // it holds the last state, and no authority is left to say that all do
+	election election
+	elects   bool // the match has successors, and this peer has had an authority
 }
 
 // NewClient returns a client that has not reached its authority yet.
@@ -39,6 +38,9 @@ func FormerAuthority(parts *role.Parts, term int) *Client {
 		for _, r := range c.Peers.All() {
 			r.Release() // the lobby took them for founders
 		}
+		// Others may have taken the lobby for their authority. They close that link, and will need one later.
+		c.Peers.SayReturning()
+		c.renew()
 		return c
 	}
 	c.first, c.counted, c.delay = &wire.Welcome{Frame: l.First}, l.Final(), c.Pace.Delay
@@ -136,7 +138,8 @@ func (c *Client) Update() role.Successor {
 
 // decides reports whether a session has said that it is the authority, or is the first one's lobby.
 func (c *Client) decides(r *peers.Remote) bool {
-	return c.election.at(r).bid.Stage == wire.Deciding || !r.Terms.Running && c.Config.Authority == match.AuthorityAt(r.Peer)
+	inLobby := !r.Terms.Running && r.Terms.Return == wire.NotReturning
+	return c.election.at(r).bid.Stage == wire.Deciding || inLobby && c.Config.Authority == match.AuthorityAt(r.Peer)
 }
 
 // hurryOrFail is what a player does without a source: it has nothing to watch, so it steps the
@@ -171,12 +174,6 @@ func (c *Client) AfterSteps() role.Ending {
 	if lane := c.Ledger.Own.Lane; lane != nil && c.source != nil && !c.source.Closed() {
 		c.next = c.source.SendLane(lane, c.next)
 		lane.Release(c.Ledger.Final())
-	}
-	switch {
-	case c.finishesAlone:
-		return role.Told
-	case c.elects && !c.over:
-		return role.Playing // another client may need the last rows from this one
 	}
 	return ending
 }

@@ -25,7 +25,7 @@ type gathering struct {
 func (g *gathering) update() role.Successor {
 	l := g.Ledger
 	best, awaited := g.bestReport()
-	if g.from != nil && (!g.heard(g.from.Remote) && g.Pace.Now-g.from.Heard > g.Config.VoteAfter() || g.from.Closed() || !g.ahead(g.from.report)) {
+	if g.from != nil && (g.lost(g.from) || g.from.Closed() || !g.ahead(g.from.report)) {
 		g.from = nil
 	}
 	switch {
@@ -45,15 +45,15 @@ func (g *gathering) update() role.Successor {
 }
 
 // bestReport returns the member whose log is furthest ahead of this peer's, if one is, and whether any
-// has yet to report. A member that is silent is not waited for: it may still follow, if its log allows.
+// has yet to report. A member that is lost is not waited for: it may still follow, if its log allows.
 func (g *gathering) bestReport() (best *standby, awaited bool) {
 	for _, m := range g.members() {
 		switch other := g.of(m); {
 		case m.Peer == g.Config.Self:
-		case other == nil:
+		case other != nil && g.lost(other):
+		case other == nil || other.Closed(): // it may have handed over, with a goodbye that came too late
 			g.Peers.Call(m.Peer)
 			awaited = true
-		case !g.heard(other.Remote):
 		case other.report == nil:
 			awaited = true
 		case g.ahead(other.report) && (best == nil || compareLogs(*other.report, *best.report) > 0):
@@ -61,6 +61,11 @@ func (g *gathering) bestReport() (best *standby, awaited bool) {
 		}
 	}
 	return best, awaited && g.Pace.Now-g.beganAt < g.Config.VoteAfter()
+}
+
+// lost reports whether a member has said goodbye, or been silent for longer than a run of lost packets lasts.
+func (g *gathering) lost(other *standby) bool {
+	return other.Goodbye != nil || !g.heard(other.Remote) && g.Pace.Now-other.Heard >= g.Config.VoteAfter()
 }
 
 func (g *gathering) ahead(report *wire.LogReport) bool {

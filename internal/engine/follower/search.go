@@ -156,7 +156,7 @@ func (s *subscription) watchSource() {
 // held, and otherwise to another source.
 func (s *subscription) outlastSource() prospect {
 	l, r := s.Ledger, s.source
-	if s.Diagnoses.Involves(r) || l.Finished() && l.Agreed() == l.Confirmed() {
+	if s.Diagnoses.Involves(r) || s.holdsLastState() && !s.endInDoubt() {
 		return hopeful
 	}
 	noMoreRows := s.over || len(s.candidates) == 0
@@ -167,6 +167,13 @@ func (s *subscription) outlastSource() prospect {
 	}
 	return s.startOver()
 }
+
+func (s *subscription) holdsLastState() bool {
+	return s.Ledger.Finished() && s.Ledger.Agreed() == s.Ledger.Confirmed()
+}
+
+// endInDoubt reports whether a successor that lacks the last rows may yet go on without them.
+func (s *subscription) endInDoubt() bool { return len(s.Config.Successors) > 0 && !s.over }
 
 // startOver forgets every link and searches anew, under a new nonce. What is confirmed stays.
 func (s *subscription) startOver() prospect {

@@ -82,8 +82,7 @@ func (s *standbys) keepLinks(source *peers.Remote) {
 		}
 	}
 	s.links = slices.DeleteFunc(s.links, func(other *standby) bool {
-		handedOver := other.Goodbye != nil && other.Goodbye.Reason == wire.HandedOver // its member links anew
-		return other.Closed() && (handedOver || !s.plays(other.Remote))
+		return other.Closed() && (!s.plays(other.Remote) || s.handedOver(other))
 	})
 	called := 0
 	for _, peer := range s.Config.Successors {
@@ -95,6 +94,12 @@ func (s *standbys) keepLinks(source *peers.Remote) {
 			called++
 		}
 	}
+}
+
+// handedOver reports whether a member links anew: it has said so, or has kept its seats past its own term.
+func (s *standbys) handedOver(other *standby) bool {
+	said := other.Goodbye != nil && other.Goodbye.Reason == wire.HandedOver
+	return said || other.bid.Stage == wire.Deciding && other.bid.Term < s.Ledger.Term().Number
 }
 
 func (s *standbys) plays(r *peers.Remote) bool {

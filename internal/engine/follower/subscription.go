@@ -40,8 +40,10 @@ type subscription struct {
 	candidates []match.Peer  // the first is the one to ask; those that said goodbye are out
 	tried      []match.Peer  // those that were asked in vain since the last welcome
 	countdown  role.Countdown
-	over       bool // the source has said that every player holds the last state
 	lead       pace.Lead
+
+	over          bool // the source has said that every player holds the last state
+	finishesAlone bool // this peer holds it, and nobody is left to say so
 
 	searchedAt time.Duration // when the present search began
 	servedAt   time.Duration // when it last heard a source that was serving it
@@ -101,6 +103,9 @@ func (s *subscription) afterSteps(aim func(position int64, network pace.Network)
 	for ; s.counted < l.Confirmed(); s.counted++ {
 		s.unstepped -= rowSize(l.Row(s.counted))
 	}
+	if s.finishesAlone {
+		return role.Told
+	}
 	if !s.welcomed() {
 		return role.Playing
 	}
@@ -113,7 +118,7 @@ func (s *subscription) afterSteps(aim func(position int64, network pace.Network)
 	}
 	switch {
 	case !l.Finished() || diagnosing:
-	case l.Agreed() == l.Confirmed() && (s.over || r.Closed()):
+	case s.holdsLastState() && (s.over || r.Closed() && !s.endInDoubt()):
 		return role.Told
 	case l.Final() > l.Confirmed():
 		s.Diagnoses.Open(r, l.Confirmed(), s) // the match has finished here, and the source plays on

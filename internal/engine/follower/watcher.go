@@ -1,6 +1,7 @@
 package follower
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/framelock-go/framelock/internal/engine/peers"
@@ -19,9 +20,12 @@ func NewWatcher(parts *role.Parts) *Watcher { return &Watcher{subscribe(parts)} 
 // Update implements role.Role.
 func (w *Watcher) Update() role.Successor {
 	if w.keepSource(w.preferred(), anySession) == hopeless {
-		if l := w.Ledger; l.Started() && !l.Finished() && l.Confirmed() < l.Confirmable() {
+		switch l := w.Ledger; {
+		case l.Started() && !l.Finished() && l.Confirmed() < l.Confirmable():
 			w.Pace.Paused = false
-		} else {
+		case w.holdsLastState() && !errors.Is(w.cause, match.ErrRefused):
+			w.finishesAlone = true
+		default:
 			w.Out.Fail(w.cause)
 		}
 	}

@@ -139,6 +139,9 @@ func (s *Set) RenewInSeat(seat uint64) {
 	s.table.RenewInMatch(s.self.Nonce)
 }
 
+// SayReturning tells each new link that this session will found no match.
+func (s *Set) SayReturning() { s.terms.Return = wire.Returning }
+
 // All returns the links in the order of their opening, with the closed ones that are still of use.
 func (s *Set) All() []*Remote { return s.all }
 

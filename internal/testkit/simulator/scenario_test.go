@@ -159,8 +159,13 @@ func (s *scenario) equip(p *rig.Peer) {
 		p.Config.WatchDelay = max(p.Config.WatchDelay, s.upTo(2*time.Second))
 	}
 	s.watchTime = max(s.watchTime, p.Config.WatchDelay)
-	if s.Config.WatchDelay > 0 {
-		p.Updated = func() { s.checkWatchDelay(p) }
+	p.Updated = func() {
+		if s.Config.WatchDelay > 0 {
+			s.checkWatchDelay(p)
+		}
+		if p.Away {
+			clear(s.machines[p].orders) // it comes back as a new member, and those that had no frame are lost
+		}
 	}
 	if s.chance(0.04) {
 		p.InitTime = s.upTo(2 * timeout)
