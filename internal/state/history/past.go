@@ -8,7 +8,7 @@ import (
 
 // page is one group of chunks.
 type page struct {
-	newest    []byte
+	newest    []byte // only one chunk, if the page has never had more
 	changedAt int64  // by its store's clock
 	pinned    uint16 // a bit for each chunk that the store's pin holds
 
@@ -16,7 +16,7 @@ type page struct {
 	look    int64
 	base    []byte
 	patched uint16 // a bit for each chunk that is in patches, and not in base
-	patches [digest.GroupChunks][]byte
+	patches [digest.GroupChunks]*undo
 }
 
 // past is an earlier frame, read from the pages and the log without changing them.
@@ -48,7 +48,7 @@ func (t *past) undo(u *undo) {
 		p.base, p.patched = u.old, 0
 	} else {
 		p.patched |= u.chunks
-		p.patches[bits.TrailingZeros16(u.chunks)] = u.old
+		p.patches[bits.TrailingZeros16(u.chunks)] = u
 	}
 }
 
@@ -76,7 +76,7 @@ func (t *past) Bytes(from, to int) []byte {
 	case p.patchesIn(start, start+length) == 0:
 		return p.base[start:][:length]
 	case length <= chunkSize:
-		return p.patches[start/chunkSize][:length]
+		return p.patches[start/chunkSize].old[:length]
 	case t.stock.joined == nil:
 		t.stock.joined = make([]byte, pageSize)
 	}
@@ -90,7 +90,7 @@ func (t *past) append(dst []byte, from, to int) []byte {
 	added := dst[len(dst)-(to-from):]
 	for patched := p.patchesIn(start, start+to-from); patched != 0; patched &= patched - 1 {
 		chunk := bits.TrailingZeros(patched)
-		copy(added[chunk*chunkSize-start:], p.patches[chunk])
+		copy(added[chunk*chunkSize-start:], p.patches[chunk].old)
 	}
 	return dst
 }

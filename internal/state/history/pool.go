@@ -21,6 +21,22 @@ func newStock(longest int) *stock {
 	return &stock{pages: newPool(length, pageSize-length), chunks: newPool(min(longest, chunkSize), 0)}
 }
 
+// pageFor returns memory for a page that begins with so many bytes. Most parts between two large slices are tiny.
+func (s *stock) pageFor(size int) []byte {
+	if size < s.chunks.size {
+		return s.chunks.take()
+	}
+	return s.pages.take()
+}
+
+// widen moves a page of one chunk into a whole one.
+func (s *stock) widen(chunk []byte) []byte {
+	page := s.pages.take()
+	copy(page, chunk)
+	s.chunks.give(chunk)
+	return page
+}
+
 func (s *stock) giveBack(u *undo) {
 	if u.chunks == wholePage {
 		s.pages.give(u.old)

@@ -98,11 +98,14 @@ func (s *store) put(data []byte) {
 	index := s.written / pageSize
 	s.written += len(data)
 	if index == len(s.pages) {
-		s.pages = append(s.pages, page{newest: s.stock.pages.take(), changedAt: s.clock})
+		s.pages = append(s.pages, page{newest: s.stock.pageFor(len(data)), changedAt: s.clock})
 		copy(s.pages[index].newest, data) // no kept frame reaches this far
 		return
 	}
 	p := &s.pages[index]
+	if len(data) > len(p.newest) {
+		p.newest = s.stock.widen(p.newest)
+	}
 	changed := differences(p.newest, data)
 	if changed == 0 {
 		return
