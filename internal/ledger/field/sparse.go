@@ -3,6 +3,7 @@ package field
 import (
 	"encoding/binary"
 	"math/bits"
+	"slices"
 )
 
 // flatMask is the longest mask that is written as it is. A longer one is mostly zeros itself.
@@ -11,6 +12,9 @@ const flatMask = 4
 // AppendSparse appends data that is mostly zeros: a mask with one bit for each byte, then the bytes
 // that are not zero. The reader must know the length.
 func AppendSparse(dst, data []byte) []byte {
+	if 0 < len(data) && len(data) <= 8 {
+		return appendShort(dst, data)
+	}
 	size := (len(data) + 7) / 8
 	start := len(dst)
 	for i := 0; i < len(data); i += 8 {
@@ -63,8 +67,43 @@ func appendNotZero(dst []byte, word uint64) []byte {
 	return append(dst, kept[:n]...)
 }
 
+// appendShort is AppendSparse for data that has one mask byte, as most packets' has.
+func appendShort(dst, data []byte) []byte {
+	start := len(dst)
+	dst = slices.Grow(dst, 9)
+	room, mask, size := (*[9]byte)(dst[start:start+9]), 0, 1
+	for i, b := range data {
+		kept := (int(b) + 0xff) >> 8
+		room[size] = b
+		mask |= kept << (i & 7)
+		size += kept
+	}
+	room[0] = byte(mask)
+	return dst[:start+size]
+}
+
+// short is the inverse of appendShort.
+func (r *Reader) short(into []byte) {
+	mask := r.Byte()
+	values := r.Take(bits.OnesCount8(mask))
+	if !r.OK() || mask>>len(into) != 0 {
+		r.Fail()
+		mask = 0
+	}
+	for i := range into {
+		into[i] = 0
+		if mask>>i&1 != 0 {
+			into[i], values = values[0], values[1:]
+		}
+	}
+}
+
 // Sparse fills into with what AppendSparse wrote for data of the same length.
 func (r *Reader) Sparse(into []byte) {
+	if 0 < len(into) && len(into) <= 8 {
+		r.short(into)
+		return
+	}
 	size := (len(into) + 7) / 8
 	// The mask is read into the front of the result, and expanded from the back, so that each mask
 	// byte is used before its place is overwritten.
