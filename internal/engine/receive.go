@@ -20,9 +20,13 @@ func (e *engine) receive() {
 		if e.Out.Err() != nil || r.Closed() {
 			continue
 		}
-		e.drain(r, &r.Bulk, maxBulkMessages, e.takeBulk)
+		if r.Bulk.Unread() {
+			e.drain(r, &r.Bulk, maxBulkMessages, e.takeBulk)
+		}
 		more := e.drain(r, &r.Urgent, maxUrgentMessages, e.takeUrgent)
-		e.drain(r, &r.Side, maxSideMessages, e.Talk.Take)
+		if r.Side.Unread() {
+			e.drain(r, &r.Side, maxSideMessages, e.Talk.Take)
+		}
 		if r.News.HasCheck && r.Hashes.Active {
 			r.Hashes.HearPacket(r.News.Check)
 		}

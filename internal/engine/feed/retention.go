@@ -20,7 +20,11 @@ const (
 // OldestState returns the first frame whose snapshot a guest may still need: to start from, or for
 // the diagnosis of its desync.
 func (f *Feed) OldestState() int64 {
-	oldest, size := f.ledger.Agreed(), f.runner.Game.Size()
+	oldest := f.ledger.Agreed()
+	if len(f.guests) == 0 && !f.delays() {
+		return oldest
+	}
+	size := f.runner.Game.Size()
 	if size >= maxHistory {
 		return oldest
 	}

@@ -59,6 +59,9 @@ func (s *Stream) Write(kind wire.Kind, payload []byte) {
 	s.out.bytes.buf = append(buf, payload...)
 }
 
+// Unread reports whether any bytes wait for Peek.
+func (s *Stream) Unread() bool { return s.in.unread > 0 }
+
 // Peek returns the next whole message and leaves it in the stream. The payload is valid until the
 // next packet is received.
 func (s *Stream) Peek() (kind wire.Kind, payload []byte, ok bool) {
