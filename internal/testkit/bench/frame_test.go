@@ -99,13 +99,15 @@ func BenchmarkC(b *testing.B) {
 	run("rollback", measureColony, colonySetup{predict: true})
 	run("by-hand-lockstep", measureByHand, colonySetup{})
 	run("by-hand-rollback", measureByHand, colonySetup{predict: true})
+	run("floor", measureFloor, colonySetup{})
 	run("every-200th", measureColony, colonySetup{hashEvery: 200})
 	run("recording", measureColony, colonySetup{record: new(counter)})
 	run("50000-units", measureColony, colonySetup{units: 50_000})
 }
 
 // BenchmarkServer is 100 hosted matches of 1,000 units in one process. Its figures are the hosts' alone, for
-// one match. They take turns, so none finds its state in the processor's cache.
+// one match. They take turns, so none finds its state in the processor's cache. The game's memory is what stays
+// when only its state is kept.
 func BenchmarkServer(b *testing.B) {
 	defer onOneCore()()
 	const count, ticks = 100, 60
@@ -130,8 +132,15 @@ func BenchmarkServer(b *testing.B) {
 		r["µs/frame"] += float64(hosts.library) / float64(hosts.frames) / 1e3
 		r["µs/step"] += float64(hosts.stepping) / float64(hosts.steps) / 1e3
 		r["in-steps/frame"] += float64(hosts.library) / float64(hosts.stepping)
-		r["MB/match"] += (liveHeap() - empty) / count / 1e6
-		runtime.KeepAlive(matches)
+		all := liveHeap()
+		worlds := make([]*colony.World, count)
+		for i, m := range matches {
+			worlds[i], matches[i] = m.sessions[0].State(), nil
+		}
+		games := liveHeap()
+		runtime.KeepAlive(worlds)
+		r["MB/library"] += (all - games) / count / 1e6
+		r["MB/game"] += (games - empty) / count / 1e6
 	}
 	r.send(b)
 }
