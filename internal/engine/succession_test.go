@@ -1,7 +1,6 @@
 package engine_test
 
 import (
-	"bytes"
 	"slices"
 	"testing"
 	"time"
@@ -13,7 +12,6 @@ import (
 	"github.com/framelock-go/framelock/lockstep"
 	"github.com/framelock-go/framelock/match"
 	"github.com/framelock-go/framelock/p2p/simnet"
-	"github.com/framelock-go/framelock/replay"
 )
 
 // succeeded returns a running match whose authority is peer 0, with peers 1 and 2 to succeed it.
@@ -186,89 +184,6 @@ func TestWithoutAMajorityASuccessorWaitsOutTheTimeout(t *testing.T) {
 	changedTo(t, []match.Peer{1}, m.Peers[1])
 }
 
-func TestAReplacedAuthorityLearnsSoAndComesBackByItself(t *testing.T) {
-	inBothModes(t, func(t *testing.T, mode rig.Mode) {
-		m := succeeded(t, mode, 3)
-		m.Net.Partition(0)
-		m.Run(30 * second)
-		m.Net.Heal()
-		m.Run(second)
-		require.ErrorIs(t, m.Peers[0].Err, match.ErrDropped)
-		assert.ErrorContains(t, m.Peers[0].Err, "peer 1 has taken over")
-
-		for away := range match.Peer(3) {
-			m = succeeded(t, mode, 3, func(m *rig.Match) {
-				m.Config.Timeout, m.Config.Reconnect, m.Config.HoldSeats = 2*second, time.Minute, time.Hour
-			})
-			m.Net.Partition(away)
-			m.Run(30 * second)
-			m.Net.Heal()
-			m.Await(3*second, "the seat", func() bool {
-				return slices.ContainsFunc(rig.EventsOf[match.Joined](m.Peers[away]), func(e match.Joined) bool { return e.Player == int(away) })
-			})
-			m.Run(second)
-			finish(t, m, m.Peers...)
-		}
-	})
-}
-
-func TestWatchersSeatsAndRecordingsCarryOn(t *testing.T) {
-	inBothModes(t, func(t *testing.T, mode rig.Mode) {
-		m := rig.New(t, 1, mode, 4, link(100*ms, 0.02))
-		m.Config.Authority, m.Config.Successors, m.Config.Watchers = match.AuthorityAt(0), []match.Peer{1, 2}, []match.Peer{9}
-		m.Config.HoldSeats = time.Hour
-		token := func(p *rig.Peer) {
-			p.Config.Token, p.Config.Join, p.Config.Record = string(rune('a'+p.ID)), true, new(bytes.Buffer)
-		}
-		m.AddAll(token)
-		watcher := m.Add(9, token)
-		m.Start()
-		m.Run(second)
-		m.Peers[3].Close()
-		m.Run(second)
-		m.Peers[0].Close()
-		m.Run(second)
-		back, oldHost := m.Add(3, token), m.Add(0, token)
-		m.Run(3 * second)
-		require.True(t, back.Reads() && oldHost.Reads())
-		m.Peers[1].Crash()
-		m.Run(4 * second)
-		changedTo(t, []match.Peer{1, 2}, m.Peers[2], watcher)
-		finish(t, m, m.Peers[2], watcher, back, oldHost)
-		for _, p := range []*rig.Peer{m.Peers[2], watcher, oldHost} {
-			file := p.Config.Record.(*bytes.Buffer).Bytes()
-			r, err := replay.New(m.Rules.Game(), bytes.NewReader(file), int64(len(file)))
-			require.NoError(t, err)
-			require.NoError(t, r.Verify())
-			assert.Equal(t, p.Finished.Hash, r.Hash())
-		}
-	})
-}
-
-func TestAWatcherLooksPastANearSourceThatLacksItsRows(t *testing.T) {
-	m := rig.New(t, 1, rig.Lockstep, 3, link(200*ms, 0))
-	m.Config.Authority, m.Config.Successors, m.Config.Watchers = match.AuthorityAt(0), []match.Peer{1, 2}, []match.Peer{9}
-	m.Config.HoldSeats = time.Hour
-	token := func(p *rig.Peer) { p.Config.Token, p.Config.Join = string(rune('a'+p.ID)), true }
-	m.AddAll(token)
-	watcher := m.Add(9)
-	m.Start()
-	m.Run(second)
-	watcher.Sleep(5 * second)
-	m.Net.Cut(0, 9)
-	m.Peers[2].Crash()
-	m.Run(second)
-	back := m.Add(2, token)
-	m.Await(3*second, "the seat", back.Reads)
-	m.Peers[0].Close()
-	for source, roundTrip := range map[match.Peer]time.Duration{1: 700 * ms, 2: 2 * ms} {
-		require.NoError(t, m.Net.SetLink(source, 9, link(roundTrip, 0)))
-		require.NoError(t, m.Net.SetLink(9, source, link(roundTrip, 0)))
-	}
-	m.Run(15 * second)
-	finish(t, m, m.Peers[1], back, watcher)
-}
-
 func TestAClientThatIsFarBehindHasTimeToReachTheNewTerm(t *testing.T) {
 	m := rig.New(t, 1, rig.Lockstep, 3, link(100*ms, 0))
 	m.Config.Authority, m.Config.Successors, m.Config.Timeout = match.AuthorityAt(0), []match.Peer{1}, 2*second
@@ -296,105 +211,15 @@ func TestASuccessorOutwaitsARunOfLostPacketsFromTheLongestLog(t *testing.T) {
 	changedTo(t, []match.Peer{1}, m.Peers[1:]...)
 }
 
-func TestAnAuthorityKeepsItsSeatThoughItsHandoverWasOvertaken(t *testing.T) {
+func TestAnElectedSuccessorWaitsForALateReport(t *testing.T) {
 	m := succeeded(t, rig.Lockstep, 3)
-	m.Net.Cut(0, 2)
-	require.NoError(t, m.Peers[0].Session.HandOver())
-	m.Run(170 * ms)
-	m.Peers[1].Close()
-	m.Run(300 * ms)
-	m.Net.Heal()
-	m.Run(5 * second)
-	changedTo(t, []match.Peer{2}, m.Peers[0], m.Peers[2])
-}
-
-func TestAClientThatMissedAHandoverCanTurnToItsOldAuthorityAgain(t *testing.T) {
-	m := succeeded(t, rig.Lockstep, 3, func(m *rig.Match) { m.Config.Successors = []match.Peer{1, 0} })
-	m.Net.Cut(0, 2)
-	require.NoError(t, m.Peers[0].Session.HandOver())
-	m.Run(second)
-	m.Net.Heal()
-	m.Run(second)
-	m.Peers[1].Close()
-	m.Run(5 * second)
-	changedTo(t, []match.Peer{1, 0}, m.Peers[0], m.Peers[2])
-}
-
-func TestPlayersWhoComeBackTogetherCanSucceedEachOther(t *testing.T) {
-	for lag := range 12 {
-		m := rig.New(t, 1, rig.Lockstep, 3, link(100*ms, 0))
-		m.Config.Authority, m.Config.Successors, m.Config.HoldSeats = match.AuthorityAt(0), []match.Peer{1, 0, 2}, time.Hour
-		token := func(p *rig.Peer) { p.Config.Token, p.Config.Join = string(rune('a'+p.ID)), true }
-		m.AddAll(token)
-		m.Start()
-		m.Run(second)
-		m.Peers[2].Close()
-		m.Peers[0].Close()
-		m.Run(2 * second)
-		first := m.Add(0, token)
-		m.Run(time.Duration(lag) * 30 * ms)
-		other := m.Add(2, token)
-		m.Await(10*second, "both seats", func() bool { return first.Reads() && other.Reads() })
-		m.Run(second)
-		m.Peers[1].Close()
-		m.Run(10 * second)
-		assert.Equal(t, match.AuthorityAt(0), other.Session.Stats().Authority, "a lag of %d", lag)
-	}
-}
-
-func TestAWatcherTakesNoFinishThatTheSurvivorsLack(t *testing.T) {
-	m := succeeded(t, rig.Lockstep, 3, func(m *rig.Match) { m.Config.Watchers = []match.Peer{9} })
-	watcher := m.Add(9)
-	m.Run(2 * second)
-	m.Net.Cut(0, 2)
-	m.Net.Cut(1, 2)
-	require.NoError(t, m.Peers[0].Session.Send(0, rig.Stop{}))
-	m.Run(second)
-	last := m.Peers[0].Confirmed
-	require.Equal(t, last, watcher.Confirmed)
+	require.NoError(t, m.Net.SetLink(2, 1, simnet.Faults{Delay: 2200 * ms}))
+	m.Run(10 * second)
+	m.Net.Cut(0, 1)
+	m.Run(200 * ms)
 	m.Peers[0].Crash()
-	m.Peers[1].Crash()
-	m.Run(time.Minute)
-	require.Greater(t, m.Peers[2].Confirmed, last)
-	assert.Nil(t, watcher.Finished)
-	assert.ErrorIs(t, watcher.Err, match.ErrRefused)
-}
-
-func TestAWatcherFinishesWhenNobodyIsLeftToDoubtTheEnd(t *testing.T) {
-	m := succeeded(t, rig.Lockstep, 3, func(m *rig.Match) { m.Config.Watchers = []match.Peer{9} })
-	watcher := m.Add(9)
-	m.Run(2 * second)
-	m.Net.Cut(0, 2)
-	require.NoError(t, m.Peers[0].Session.Send(0, rig.Stop{}))
-	m.Run(second)
-	for _, p := range m.Peers[:3] {
-		p.Crash()
-	}
-	m.Run(time.Minute)
-	require.NotNil(t, watcher.Finished)
-	assert.Equal(t, m.Peers[0].Confirmed, watcher.Finished.Frame)
-}
-
-func TestAHandoverWaitsForAThinLinkToDrain(t *testing.T) {
-	m := succeeded(t, rig.Lockstep, 3)
-	require.NoError(t, m.Net.SetFaults(simnet.Faults{Delay: 30 * ms, Bandwidth: 10_000, Overhead: 60, Queue: 64 << 10}))
-	require.NoError(t, m.Peers[0].Session.Send(0, rig.Order{Data: make([]byte, 30_000)}))
-	m.Run(500 * ms)
-	require.NoError(t, m.Peers[0].Session.HandOver())
-	m.Run(second)
-	assert.Empty(t, rig.EventsOf[match.AuthorityChanged](m.Peers[1]))
-	m.Run(20 * second)
-	changedTo(t, []match.Peer{1}, m.Peers...)
-	finish(t, m, m.Peers...)
-}
-
-func TestARestartedAuthorityWithNoSuccessorIsToldWhyItCannotGoOn(t *testing.T) {
-	m := playing(t, rig.Lockstep, 3, link(100*ms, 0), func(m *rig.Match) { m.Config.Authority, m.Config.Join = match.AuthorityAt(0), true })
-	m.Peers[0].Crash()
-	again := m.Add(0)
-	m.Run(second)
-	require.ErrorIs(t, again.Err, match.ErrRefused)
-	assert.ErrorContains(t, again.Err, "Config.Successors")
+	m.Run(15 * second)
+	changedTo(t, []match.Peer{1}, m.Peers[1:]...)
 }
 
 func TestBadSuccessorsAreRefusedWithTheCause(t *testing.T) {

@@ -99,7 +99,7 @@ func (a *Authority) Receive(r *peers.Remote, message wire.Message) link.Outcome 
 // Closed implements role.Role.
 func (a *Authority) Closed(r *peers.Remote, goodbye wire.Goodbye, theirs bool) {
 	if theirs && a.isReplaced(r, goodbye) {
-		a.Out.Fail(role.DroppedBy(r, goodbye))
+		a.stepDown(r, goodbye)
 	}
 	c := a.linkedBy(r)
 	if c == nil {

@@ -152,9 +152,22 @@ func (a *Authority) takeBid(r *peers.Remote, bid *wire.Bid) link.Outcome {
 		return link.Malformed
 	}
 	if bid.Stage >= wire.Gathering && bid.Elected && bid.Term > a.bid.Term && a.linkedBy(r) != nil {
-		a.Out.Fail(role.DroppedBy(r, wire.Goodbye{Why: match.ReasonTimeout, Text: "it has taken over"}))
+		a.stepDown(r, wire.Goodbye{Why: match.ReasonTimeout, Text: "it has taken over"})
 	}
 	return link.Taken
+}
+
+// stepDown ends an authority that a peer has told of another. If it had gone on without that peer, its clients
+// hold rows that the match has not kept, and must not elect a successor of their own on them.
+func (a *Authority) stepDown(teller *peers.Remote, goodbye wire.Goodbye) {
+	if slices.ContainsFunc(a.unheard, func(u unheard) bool { return u.Remote == teller }) {
+		for _, r := range a.Peers.All() {
+			if r.Follows() && !r.Watches() {
+				a.Peers.TimeOut(r, "the match has gone on under another authority")
+			}
+		}
+	}
+	a.Out.Fail(role.DroppedBy(teller, goodbye))
 }
 
 // isReplaced reports whether a goodbye shows that the match has gone on under another authority. A client

@@ -47,20 +47,22 @@ func (g *gathering) update() role.Successor {
 // bestReport returns the member whose log is furthest ahead of this peer's, if one is, and whether any
 // has yet to report. A member that is lost is not waited for: it may still follow, if its log allows.
 func (g *gathering) bestReport() (best *standby, awaited bool) {
+	waited := g.Pace.Now - g.beganAt
+	early := waited < g.Config.VoteAfter()
 	for _, m := range g.members() {
 		switch other := g.of(m); {
 		case m.Peer == g.Config.Self:
 		case other != nil && g.lost(other):
 		case other == nil || other.Closed(): // it may have handed over, with a goodbye that came too late
 			g.Peers.Call(m.Peer)
-			awaited = true
-		case other.report == nil:
-			awaited = true
+			awaited = awaited || early
+		case other.report == nil: // every client accepts an elected bid, so its report is only late
+			awaited = awaited || early || g.bid.Elected && waited < g.Config.Timeout
 		case g.ahead(other.report) && (best == nil || compareLogs(*other.report, *best.report) > 0):
 			best = other
 		}
 	}
-	return best, awaited && g.Pace.Now-g.beganAt < g.Config.VoteAfter()
+	return best, awaited
 }
 
 // lost reports whether a member has said goodbye, or been silent for longer than a run of lost packets lasts.

@@ -55,7 +55,7 @@ func (s *scenario) order(p *rig.Peer) string {
 		if err := p.Session.Send(player, rig.Order{Serial: sent[player], Data: data}); err == nil {
 			sent[player]++
 		} else {
-			s.Must(s.stopped || errors.Is(err, match.ErrQueueFull), "Send: %v", err)
+			s.Must(s.stopped || errors.Is(err, match.ErrQueueFull) || p.Away && errors.Is(err, match.ErrReconnecting), "Send: %v", err)
 		}
 	}
 	return "orders"
@@ -97,7 +97,8 @@ func (s *scenario) retune(p *rig.Peer) string {
 		s.weather()
 		return "weather"
 	case 1:
-		s.Must(p.Session.SetDelay(pick(s, match.Delay{}, s.delay())) == nil || s.stopped, "SetDelay failed")
+		err := p.Session.SetDelay(pick(s, match.Delay{}, s.delay()))
+		s.Must(err == nil || s.stopped || p.Away && errors.Is(err, match.ErrReconnecting), "SetDelay: %v", err)
 		return "new delay"
 	}
 	if p.Session.SetTickRate(s.rate()) != nil {
