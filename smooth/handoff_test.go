@@ -122,8 +122,8 @@ func TestAnotherGoroutineDrawsOnlyWholePairsOfFrames(t *testing.T) {
 	defer stepping.Wait()
 	stepping.Go(func() {
 		for ms := 0; session.Frame() < last; ms += 25 {
-			_, err := session.Update(after(ms), nil)
-			if !assert.NoError(t, err) {
+			if _, err := session.Update(after(ms), nil); err != nil {
+				t.Error(err)
 				return
 			}
 			handoff.Put(after(ms), session)
