@@ -24,9 +24,9 @@ const (
 // A peer that comes back with its Config.Token is given its match again, and one that comes late
 // watches. Every peer of the room must use a Party. It is for one goroutine at a time.
 type Party struct {
-	places  int
-	cancel  context.CancelFunc
-	entries chan entry // closed when no more will come
+	maxPlayers int
+	cancel     context.CancelFunc
+	entries    chan entry // closed when no more will come
 
 	entry   entry // the newest
 	profile Profile
@@ -41,7 +41,12 @@ type entry struct {
 
 // PartyStatus is how a party stands.
 type PartyStatus struct {
-	Members []PartyMember // in order of number; empty until the server has admitted this peer
+	// Members is empty until the server has admitted this peer. Here Ready means that one wants the next
+	// match to start, and one who came after the party's most players has the role Watcher.
+	Members []Member
+
+	// Playing are the members who play or host the newest match, and are not done with it.
+	Playing []match.Peer
 
 	// Trouble is why no match can start for now: [ErrNoServer] or [ErrNoPath]. The party keeps
 	// trying, and a match that runs is not affected.
@@ -52,25 +57,17 @@ type PartyStatus struct {
 	// hour, reconnects for two minutes and lets the whole room watch. Add the game's own fields.
 	Start *match.Config
 
-	// Lineup is set with Start. Those who had no place are among its Watchers.
+	// Lineup is set with Start.
 	Lineup Lineup
 }
 
-// PartyMember is a member of a party. Its Ready means that it wants the next match to start.
-type PartyMember struct {
-	Member
-	Self     bool
-	Playing  bool // it has a part in the newest match, and is not done with it
-	Watching bool // it has no place in the next match: it is a Watcher, or came after the players
-}
-
-// NewParty returns at once, and enters the room in the background. A match needs config.Size peers that
-// play, and takes up to places of them; 0 means all. Whoever comes after those watches, and can play once
-// a place is free. So that they can enter, give a generous config.Capacity: it counts each Token that has
-// ever come.
-func NewParty(config Config, places int) *Party {
+// NewParty returns at once, and enters the room in the background. A match is played by at least
+// config.Size peers and at most maxPlayers, which is equal at every peer; 0 means any number. Whoever comes
+// after those watches, and can play once one of them has left. So that they can enter, give a generous
+// config.Capacity: it counts each Token that has ever come.
+func NewParty(config Config, maxPlayers int) *Party {
 	ctx, cancel := context.WithCancel(context.Background())
-	p := &Party{places: places, cancel: cancel, entries: make(chan entry, 1), profile: config.Profile}
+	p := &Party{maxPlayers: maxPlayers, cancel: cancel, entries: make(chan entry, 1), profile: config.Profile}
 	go p.enter(ctx, config)
 	return p
 }
@@ -78,8 +75,8 @@ func NewParty(config Config, places int) *Party {
 // enter tries until the server has given an answer.
 func (p *Party) enter(ctx context.Context, config Config) {
 	defer close(p.entries)
-	if p.places != 0 && p.places < max(config.Size, 1) {
-		p.entries <- entry{err: fmt.Errorf("p2p: a party of Size %d has %d places; give it as many or more, or 0 for all", config.Size, p.places)}
+	if p.maxPlayers != 0 && p.maxPlayers < max(config.Size, 1) {
+		p.entries <- entry{err: fmt.Errorf("p2p: a party of Size %d has maxPlayers %d; give as many or more, or 0 for any number", config.Size, p.maxPlayers)}
 		return
 	}
 	for {
@@ -95,8 +92,8 @@ func (p *Party) enter(ctx context.Context, config Config) {
 	}
 }
 
-// Room returns the room, or nil until the server has admitted this peer. Leave its Ready, Share and
-// Close to the party.
+// Room returns the room, or nil until the server has admitted this peer. It is for such calls as Self,
+// Code and Readable: leave Ready, Lineup, Share and Close to the party.
 func (p *Party) Room() *Room { return p.entry.room }
 
 // Share is [Room.Share], at any time.
@@ -108,8 +105,8 @@ func (p *Party) Share(profile Profile) error {
 	return nil
 }
 
-// SetReady says whether this peer wants the next match to start, which it does once all who have a
-// place do. It counts when this peer is in no match, and each start takes it back.
+// SetReady says whether this peer wants the next match to start, which it does once all but the
+// watchers do. It counts when this peer is in no match, and each start takes it back.
 func (p *Party) SetReady(ready bool) { p.wish.ready = ready }
 
 // Done says that this peer's session is over.
@@ -140,14 +137,14 @@ func (p *Party) Update() (PartyStatus, error) {
 		return PartyStatus{}, fmt.Errorf("p2p: %w", r.err)
 	}
 	status := PartyStatus{Trouble: r.trouble(time.Now())}
-	view := newPartyView(r.view, r.self, p.places)
+	view := newPartyView(r.view, r.self, p.maxPlayers)
 	if r.arrival.joined && view.Round != p.wish.round && view.matchIsOn() {
 		p.wish = partyWish{round: view.Round, playing: view.hasPart(r.self)}
 		status.Lineup = newLineup(&view.Room)
 		status.Start = p.matchConfig(r, status.Lineup)
 	}
 	p.publish(r, view)
-	status.Members = p.describe(members, view)
+	status.Members, status.Playing = p.describe(members, view)
 	return status, nil
 }
 
@@ -217,20 +214,24 @@ func (p *Party) publish(r *Room, view partyView) {
 }
 
 // describe adds to each member who has not left what the party knows of it.
-func (p *Party) describe(members []Member, view partyView) (described []PartyMember) {
+func (p *Party) describe(members []Member, view partyView) (described []Member, playing []match.Peer) {
 	for _, m := range view.Members {
 		i := slices.IndexFunc(members, func(member Member) bool { return member.Peer == m.Peer })
 		if i < 0 {
 			continue // it has come this instant
 		}
-		member := PartyMember{Member: members[i], Self: m.Peer == view.self, Playing: view.plays(m), Watching: m.Role == protocol.Watcher}
-		if member.Self {
+		member, plays := members[i], view.plays(m)
+		member.Role = Role(m.Role)
+		if m.Peer == view.self {
 			member.Profile = p.profile
-			member.Playing = p.wish.playing
 			member.Ready = p.wish.ready && !p.wish.playing
+			plays = p.wish.playing
 		}
-		member.Ready = member.Ready && !member.Watching
+		member.Ready = member.Ready && member.Role != Watcher
 		described = append(described, member)
+		if plays {
+			playing = append(playing, m.Peer)
+		}
 	}
-	return described
+	return described, playing
 }

@@ -30,18 +30,18 @@ type visitor struct {
 
 // evening runs the visitors' loops in turn.
 type evening struct {
-	t        *testing.T
-	config   p2p.Config
-	places   int
-	visitors []*visitor
+	t          *testing.T
+	config     p2p.Config
+	maxPlayers int
+	visitors   []*visitor
 }
 
 func newEvening(t *testing.T, url string) *evening {
-	return &evening{t: t, places: 2, config: p2p.Config{URL: url, Room: "evening", Size: 2, Capacity: 16, ConnectTimeout: nettest.Patience}}
+	return &evening{t: t, maxPlayers: 2, config: p2p.Config{URL: url, Room: "evening", Size: 2, Capacity: 16, ConnectTimeout: nettest.Patience}}
 }
 
 func (e *evening) come(token string) *visitor {
-	v := &visitor{Party: p2p.NewParty(holding(e.config, token), e.places)}
+	v := &visitor{Party: p2p.NewParty(holding(e.config, token), e.maxPlayers)}
 	require.NoError(e.t, v.Share(p2p.Profile{Name: token}))
 	e.t.Cleanup(func() { e.leave(v) })
 	e.visitors = append(e.visitors, v)
@@ -101,19 +101,19 @@ func (v *visitor) frame() int64 {
 }
 
 // sees returns the names of the members that match.
-func (v *visitor) sees(matches func(p2p.PartyMember) bool) (names string) {
+func (v *visitor) sees(matches func(p2p.PartyStatus, p2p.Member) bool) (names string) {
 	for _, m := range v.status.Members {
-		if matches(m) {
+		if matches(v.status, m) {
 			names += m.Profile.Name
 		}
 	}
 	return names
 }
 
-func anyone(p2p.PartyMember) bool       { return true }
-func isReady(m p2p.PartyMember) bool    { return m.Ready }
-func isPlaying(m p2p.PartyMember) bool  { return m.Playing }
-func isWatching(m p2p.PartyMember) bool { return m.Watching }
+func anyone(p2p.PartyStatus, p2p.Member) bool         { return true }
+func isReady(_ p2p.PartyStatus, m p2p.Member) bool    { return m.Ready }
+func isPlaying(s p2p.PartyStatus, m p2p.Member) bool  { return slices.Contains(s.Playing, m.Peer) }
+func isWatching(_ p2p.PartyStatus, m p2p.Member) bool { return m.Role == p2p.Watcher }
 
 func (e *evening) play(players ...*visitor) {
 	e.t.Helper()
@@ -152,7 +152,7 @@ func TestAPartyGivesASeatBackAndLetsALateComerWatchAndThenPlay(t *testing.T) {
 	b.SetReady(true)
 	e.until("b is ready", func() bool { return c.sees(isReady) == "b" })
 	e.leave(a)
-	e.until("c has a place", func() bool { return c.sees(anyone) == "bc" && c.sees(isWatching) == "" })
+	e.until("c is a player", func() bool { return c.sees(anyone) == "bc" && c.sees(isWatching) == "" })
 	assert.Len(t, c.matches, 2, "c is not put into a match unasked")
 	e.play(c, b)
 	assert.Equal(t, []match.Peer{1, 2}, b.matches[2].Lineup.Players)
@@ -201,15 +201,15 @@ func TestAPartySaysThatTheServerIsAwayAndOutlastsThat(t *testing.T) {
 	require.NoError(t, errors.Join(a.status.Trouble, b.status.Trouble, a.err, b.err))
 
 	e.config.Size = 3
-	require.ErrorContains(t, e.come("c").err, "a party of Size 3 has 2 places")
-	e.places = 0
+	require.ErrorContains(t, e.come("c").err, "a party of Size 3 has maxPlayers 2")
+	e.maxPlayers = 0
 	assert.ErrorIs(t, e.come("c").err, p2p.ErrMismatch)
 }
 
 func TestAPartyOnStandbyOutlivesItsHubAndTakesItBack(t *testing.T) {
 	t.Parallel()
 	e := newEvening(t, nettest.Serve(t, signaling.Config{}).URL)
-	e.places = 0
+	e.maxPlayers = 0
 	e.config.Size = 3
 	e.config.Standby = true
 	e.config.Role = p2p.Hub

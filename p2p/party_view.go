@@ -15,7 +15,7 @@ type partyWish struct {
 }
 
 // partyView is a room as a party reads it: without those who have left, and with the role Watcher for
-// those who have no place. Its methods are a party's rules. They do no I/O and read no clock.
+// those who came after its most players. Its methods are a party's rules: they do no I/O and read no clock.
 //
 // The room's ready mark also says who plays: a peer keeps the mark that made a lineup for as long as
 // it is in that match. So a match is on while someone else's mark is the room's round.
@@ -24,15 +24,15 @@ type partyView struct {
 	self match.Peer
 }
 
-func newPartyView(room protocol.Room, self match.Peer, places int) partyView {
-	room.Members = givePlaces(room.Members, places)
-	room.Lineup.Members = givePlaces(room.Lineup.Members, places)
+func newPartyView(room protocol.Room, self match.Peer, maxPlayers int) partyView {
+	room.Members = pickPlayers(room.Members, maxPlayers)
+	room.Lineup.Members = pickPlayers(room.Lineup.Members, maxPlayers)
 	return partyView{room, self}
 }
 
-// givePlaces returns a copy of the members who have not left. The places go to a hub that plays, and
-// then in order of number.
-func givePlaces(members []protocol.Member, places int) []protocol.Member {
+// pickPlayers returns a copy of the members who have not left. The players are a hub that plays, and
+// then the first in order of number.
+func pickPlayers(members []protocol.Member, maxPlayers int) []protocol.Member {
 	left := func(m protocol.Member) bool { return m.Presence == protocol.Left }
 	room := protocol.Room{Members: slices.DeleteFunc(slices.Clone(members), left)}
 	taken := room.Count(func(m protocol.Member) bool { return m.Role == protocol.Hub })
@@ -41,14 +41,14 @@ func givePlaces(members []protocol.Member, places int) []protocol.Member {
 			continue
 		}
 		taken++
-		if places > 0 && taken > places {
+		if maxPlayers > 0 && taken > maxPlayers {
 			room.Members[i].Role = protocol.Watcher
 		}
 	}
 	return room.Members
 }
 
-func hasPlace(m protocol.Member) bool { return m.Role.Plays() }
+func isPlayer(m protocol.Member) bool { return m.Role.Plays() }
 
 // hasPart reports whether a peer plays or hosts in the newest lineup.
 func (v partyView) hasPart(peer match.Peer) bool {
@@ -64,7 +64,7 @@ func (v partyView) plays(m protocol.Member) bool {
 func (v partyView) matchIsOn() bool {
 	// The server also makes a lineup of those who remain when the last who was not ready leaves.
 	lineup := protocol.Room{Members: v.Lineup.Members}
-	if v.Lineup.Round != v.Round || lineup.Count(hasPlace) < v.Size {
+	if v.Lineup.Round != v.Round || lineup.Count(isPlayer) < v.Size {
 		return false
 	}
 	return v.Find(func(m protocol.Member) bool { return v.plays(m) && (m.Peer != v.self || v.Size == 1) }) != nil
@@ -77,11 +77,11 @@ func (v partyView) mark(wish partyWish) int {
 	switch {
 	case wish.playing:
 		return wish.round
-	case me == nil || v.Count(hasPlace) < v.Size:
+	case me == nil || v.Count(isPlayer) < v.Size:
 		return 0
 	case me.Role == protocol.Watcher:
 		// The server waits for this one too. It comes last, so that it takes no leaver's place unasked.
-		if v.Find(func(m protocol.Member) bool { return hasPlace(m) && m.Ready != next }) == nil {
+		if v.Find(func(m protocol.Member) bool { return isPlayer(m) && m.Ready != next }) == nil {
 			return next
 		}
 	case wish.ready:

@@ -15,7 +15,7 @@ func main() {
 		l lab
 		t theatre
 	)
-	l.room = online.Room[fight.World, fight.Pad]{Places: 2, Match: &l.bout.Match, Begin: l.meet}
+	l.room = online.Room[fight.World, fight.Pad]{MaxPlayers: 2, Match: &l.bout.Match, Begin: l.meet}
 	l.room.Offer(l.leave)
 	bridge.Act("configure", l.configure)
 	bridge.Act("local", l.playLocally)

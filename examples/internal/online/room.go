@@ -18,8 +18,8 @@ const (
 
 // Room is the room that a page is in, if any.
 type Room[S, I any] struct {
-	URL    string // of the signaling server
-	Places int    // how many play; the rest watch
+	URL        string // of the signaling server
+	MaxPlayers int    // the rest watch
 
 	// Match is where the page keeps its match. Begin puts a new one there.
 	Match *Match[S, I]
@@ -32,11 +32,21 @@ type Room[S, I any] struct {
 
 // Report is what a page is told of its room.
 type Report struct {
-	Members []p2p.PartyMember
+	Members []Member
 	Problem string // for now server or path, or for good replaced, full or other
 	Detail  string
 	Match   int  // counts the matches that the page has begun here
 	InMatch bool // from a match's start until the player goes back to the lobby
+}
+
+// Member is what a page is told of someone in its room.
+type Member struct {
+	Peer     match.Peer
+	Profile  p2p.Profile
+	Self     bool
+	Ready    bool
+	Playing  bool // in the newest match
+	Watching bool // the next one
 }
 
 // Seat names a room, and the secret that holds this page's place in it.
@@ -46,7 +56,7 @@ type Seat struct{ Name, Token string }
 func (r *Room[S, I]) Enter(seat Seat) {
 	r.Leave()
 	config := p2p.Config{URL: r.URL, Room: seat.Name, Token: seat.Token, Size: 2, Capacity: visitors, ConnectTimeout: connectTimeout}
-	r.party = p2p.NewParty(config, r.Places)
+	r.party = p2p.NewParty(config, r.MaxPlayers)
 }
 
 // Leave ends the room's match, and leaves.
@@ -92,18 +102,33 @@ func (r *Room[S, I]) Update() *Report {
 		r.party.Done()
 	}
 	status, err := r.party.Update()
+	members := r.members(status)
 	switch {
 	case status.Start != nil:
 		r.begin(status.Lineup, *status.Start)
 	case r.inMatch && err == nil:
-		r.follow(status.Members)
+		r.follow(members)
 	}
-	report := &Report{Members: status.Members, Match: r.matches, InMatch: r.inMatch}
+	report := &Report{Members: members, Match: r.matches, InMatch: r.inMatch}
 	if err != nil || status.Trouble != nil {
 		report.Problem = problem(err, status.Trouble)
 		report.Detail = errors.Join(err, status.Trouble).Error()
 	}
 	return report
+}
+
+func (r *Room[S, I]) members(status p2p.PartyStatus) (members []Member) {
+	for _, m := range status.Members {
+		members = append(members, Member{
+			Peer:     m.Peer,
+			Profile:  m.Profile,
+			Self:     m.Peer == r.party.Room().Self(),
+			Ready:    m.Ready,
+			Playing:  slices.Contains(status.Playing, m.Peer),
+			Watching: m.Role == p2p.Watcher,
+		})
+	}
+	return members
 }
 
 func (r *Room[S, I]) begin(lineup p2p.Lineup, config match.Config) {
@@ -117,9 +142,9 @@ func (r *Room[S, I]) begin(lineup p2p.Lineup, config match.Config) {
 }
 
 // follow tells the match what the room knows sooner than the session does.
-func (r *Room[S, I]) follow(members []p2p.PartyMember) {
+func (r *Room[S, I]) follow(members []Member) {
 	m := r.Match
-	othersPlay := slices.ContainsFunc(members, func(other p2p.PartyMember) bool { return other.Playing && !other.Self })
+	othersPlay := slices.ContainsFunc(members, func(other Member) bool { return other.Playing && !other.Self })
 	kind := m.Status().Kind
 	nobodyToStartWith := kind == Starting && !othersPlay
 	nothingToWatch := kind == Failed && m.Session != nil && m.Player() < 0
@@ -128,7 +153,7 @@ func (r *Room[S, I]) follow(members []p2p.PartyMember) {
 		return
 	}
 	m.noteLeavers(func(peer match.Peer) bool {
-		return slices.ContainsFunc(members, func(other p2p.PartyMember) bool { return other.Peer == peer })
+		return slices.ContainsFunc(members, func(other Member) bool { return other.Peer == peer })
 	})
 }
 

@@ -12,7 +12,7 @@ import (
 
 func main() {
 	var s seat
-	room := online.Room[battle.World, battle.Input]{Places: battle.MaxPlayers, Match: &s.Match, Begin: s.meet}
+	room := online.Room[battle.World, battle.Input]{MaxPlayers: battle.MaxPlayers, Match: &s.Match, Begin: s.meet}
 	room.Offer(func() {
 		s.Close()
 		room.Leave()
