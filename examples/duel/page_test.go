@@ -140,6 +140,27 @@ func TestPageKeepsAFightThroughReloadsAndALongCut(t *testing.T) {
 		tab.Click("Ready")
 	}
 	late.Wait(fighting + " && page.report.Player === 1")
+
+	host.Wait(fighting)
+	host.Cut()
+	late.Cut()
+	late.Click("Stop waiting")
+	host.WaitText("Player 3 stopped waiting")
+}
+
+func TestPageNamesNoWinnerWhenTheLabLosesEveryPacket(t *testing.T) {
+	browser := browsertest.Start(t, page)
+	tab := browser.Open(browser.URL)
+	tab.Click("Fight the bot")
+	tab.Wait(fighting)
+	tab.Set("loss", "100")
+	tab.WaitText("The match has no winner")
+	tab.Wait(`document.getElementById("lost").textContent === "100 %"`)
+	tab.Click("Rematch")
+	tab.Wait(`page.report.Status.Kind === "starting"`)
+	tab.WaitText("The network lab loses every packet")
+	tab.Set("loss", "0")
+	tab.Wait(fighting)
 }
 
 func TestPageLabShowsRollbacksADesyncAndAReplay(t *testing.T) {

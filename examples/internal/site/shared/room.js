@@ -83,6 +83,8 @@ export class Room {
   #report = null;
   /** Those who have been here since the last match began: by peer, a name if they had a place. @type {Map<number, string>} */
   #met = new Map();
+  /** Those who have played in this match. @type {Set<number>} */
+  #played = new Set();
 
   /**
    * @param {Game} game
@@ -143,10 +145,12 @@ export class Room {
     if (begun) {
       remember(this.#name, { played: true });
       this.#met.clear();
+      this.#played.clear();
       interrupt(null);
     }
     if (this.#members.some(({ Peer }) => !this.#met.has(Peer))) this.#met.clear(); // a newcomer is newer news than a leaver
     for (const member of this.#members) this.#met.set(member.Peer, member.Watching ? "" : this.#host.name(member));
+    for (const { Peer, Playing } of this.#members) if (Playing) this.#played.add(Peer);
     return begun;
   }
 
@@ -162,6 +166,12 @@ export class Room {
   #leavers() {
     const gone = [...this.#met].filter(([peer, name]) => name && !this.#members.some(({ Peer }) => Peer === peer));
     return gone.length ? `${list(gone.map(([, name]) => name))} left.` : "";
+  }
+
+  /** Says who is out of the match and still in the room, which a lost connection cannot. */
+  #quitters() {
+    const out = this.#members.filter(({ Peer, Playing }) => this.#played.has(Peer) && !Playing);
+    return out.length ? `${list(out.map(this.#host.name))} stopped waiting.` : "";
   }
 
   /** @param {boolean} ready */
@@ -256,7 +266,7 @@ export class Room {
         return { title: "Connection trouble", text: `Waiting ${Seconds} s more for ${list((Quiet ?? []).map(name))}.`, bad: true };
       case "cut": {
         const actions = this.inMatch ? this.stopWaiting : { Leave };
-        return { title: "The connection was lost", text: "The match goes on if it comes back.", news: this.#leavers(), bad: true, actions };
+        return { title: "The connection was lost", text: "The match goes on if it comes back.", news: this.#leavers() || this.#quitters(), bad: true, actions };
       }
       case "lost":
         return over({ title: "The connection was lost", text: "The match has no winner.", bad: true });
