@@ -20,7 +20,7 @@ func TestAReplacedAuthorityLearnsSoAndComesBackByItself(t *testing.T) {
 		m.Net.Heal()
 		m.Run(second)
 		require.ErrorIs(t, m.Peers[0].Err, match.ErrDropped)
-		assert.ErrorContains(t, m.Peers[0].Err, "peer 1 has taken over")
+		require.ErrorContains(t, m.Peers[0].Err, "peer 1 has taken over")
 
 		for away := range match.Peer(3) {
 			m = succeeded(t, mode, 3, func(m *rig.Match) {

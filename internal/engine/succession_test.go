@@ -232,13 +232,13 @@ func TestBadSuccessorsAreRefusedWithTheCause(t *testing.T) {
 		config := m.Peers[0].Config
 		change(&config)
 		_, err := lockstep.New(m.Rules.Game(), config)
-		assert.ErrorContains(t, err, want)
+		require.ErrorContains(t, err, want)
 	}
-	assert.ErrorContains(t, m.Peers[1].Session.HandOver(), "for the authority")
+	require.ErrorContains(t, m.Peers[1].Session.HandOver(), "for the authority")
 	m.Peers[1].Close()
 	m.Peers[2].Close()
 	m.Run(second)
-	assert.ErrorContains(t, m.Peers[0].Session.HandOver(), "none of Config.Successors")
+	require.ErrorContains(t, m.Peers[0].Session.HandOver(), "none of Config.Successors")
 
 	m = rig.New(t, 1, rig.Lockstep, 3, link(100*ms, 0))
 	m.Config.Authority = match.AuthorityAt(0)
