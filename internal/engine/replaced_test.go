@@ -12,6 +12,9 @@ import (
 	"github.com/framelock-go/framelock/match"
 )
 
+// returnable lets a peer take its seat back after a restart.
+func returnable(p *rig.Peer) { p.Config.Token, p.Config.Join = string(rune('a'+p.ID)), true }
+
 func TestAReplacedAuthorityLearnsSoAndComesBackByItself(t *testing.T) {
 	inBothModes(t, func(t *testing.T, mode rig.Mode) {
 		m := succeeded(t, mode, 3)
@@ -42,16 +45,15 @@ func TestPlayersWhoComeBackTogetherCanSucceedEachOther(t *testing.T) {
 	for lag := range 12 {
 		m := rig.New(t, 1, rig.Lockstep, 3, link(100*ms, 0))
 		m.Config.Authority, m.Config.Successors, m.Config.HoldSeats = match.AuthorityAt(0), []match.Peer{1, 0, 2}, time.Hour
-		token := func(p *rig.Peer) { p.Config.Token, p.Config.Join = string(rune('a'+p.ID)), true }
-		m.AddAll(token)
+		m.AddAll(returnable)
 		m.Start()
 		m.Run(second)
 		m.Peers[2].Close()
 		m.Peers[0].Close()
 		m.Run(2 * second)
-		first := m.Add(0, token)
+		first := m.Add(0, returnable)
 		m.Run(time.Duration(lag) * 30 * ms)
-		other := m.Add(2, token)
+		other := m.Add(2, returnable)
 		m.Await(10*second, "both seats", func() bool { return first.Reads() && other.Reads() })
 		m.Run(second)
 		m.Peers[1].Close()
@@ -89,4 +91,20 @@ func TestARestartedAuthorityWithNoSuccessorIsToldWhyItCannotGoOn(t *testing.T) {
 	m.Run(second)
 	require.ErrorIs(t, again.Err, match.ErrRefused)
 	assert.ErrorContains(t, again.Err, "Config.Successors")
+}
+
+func TestASuccessorThatHasJustComeBackHasTheRowsThatASilentClientLacks(t *testing.T) {
+	m := rig.New(t, 1, rig.Lockstep, 3, link(40*ms, 0))
+	m.Config.Authority, m.Config.Successors, m.Config.HoldSeats = match.AuthorityAt(0), []match.Peer{1}, time.Hour
+	m.AddAll(returnable)
+	m.Start()
+	m.Run(second)
+	m.Net.Cut(0, 2)
+	m.Peers[1].Close()
+	m.Run(500 * ms)
+	back := m.Add(1, returnable)
+	m.Await(3*second, "the seat", back.Reads)
+	m.Peers[0].Close()
+	m.Run(5 * second)
+	changedTo(t, []match.Peer{1}, back, m.Peers[2])
 }

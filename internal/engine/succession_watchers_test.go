@@ -102,3 +102,19 @@ func TestAWatcherFinishesWhenNobodyIsLeftToDoubtTheEnd(t *testing.T) {
 	require.NotNil(t, watcher.Finished)
 	assert.Equal(t, m.Peers[0].Confirmed, watcher.Finished.Frame)
 }
+
+func TestAWatcherAsksNoSuccessorThatIsNotInTheMatch(t *testing.T) {
+	m := rig.New(t, 1, rig.Lockstep, 3, link(200*ms, 0))
+	m.Config.Authority, m.Config.Successors, m.Config.Watchers = match.AuthorityAt(0), []match.Peer{1, 2}, []match.Peer{9}
+	m.AddAll()
+	m.Start()
+	m.Peers[2].Crash()
+	m.Peers[0].Close()
+	m.Run(3 * second)
+	m.Net.Cut(1, 2)
+	m.Add(2, returnable)
+	require.NoError(t, m.Net.SetLink(2, 9, link(2*ms, 0)))
+	watcher := m.Add(9)
+	m.Run(5 * second)
+	assert.Positive(t, watcher.Confirmed)
+}

@@ -177,7 +177,7 @@ func (a *Authority) dropIfOverdue(c *client) {
 		timeout += time.Duration(c.remote.Status.Delay) * a.Pace.Clock.Period() // it steps that far behind
 	}
 	downloading := c.state == loading && max(c.remote.Bulk.AckedAt(), c.remote.DownloadedAt) == now
-	if a.drawsNearer(c) || c.state != expected && (!a.awaits(c) || downloading || a.Diagnoses.Involves(c.remote)) {
+	if c.drawsNearer(a.inherited) || c.state != expected && (!a.awaits(c) || downloading || a.Diagnoses.Involves(c.remote)) {
 		c.countdown.OwedSince(now)
 	}
 	switch {

@@ -46,6 +46,17 @@ func (c *client) heard(now time.Duration) bool {
 // follows reports whether it takes this peer's rows, and is heard.
 func (c *client) follows(now time.Duration) bool { return c.state != expected && c.heard(now) }
 
+// drawsNearer reports whether it is expected, and has stepped more of the rows that this authority inherited. It
+// asks for the next only after the last of those, which takes a while if its delay is long or its machine slow.
+func (c *client) drawsNearer(inherited int64) bool {
+	if c.state != expected || !c.linked() {
+		return false
+	}
+	before := c.stepped
+	c.stepped = max(before, min(c.remote.Status.Frame, inherited))
+	return c.stepped > before
+}
+
 // clients are an authority's, by ID.
 type clients []*client
 

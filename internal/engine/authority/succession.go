@@ -1,8 +1,6 @@
 package authority
 
 import (
-	"errors"
-	"fmt"
 	"slices"
 	"time"
 
@@ -115,17 +113,6 @@ func (a *Authority) link(c *client) {
 	}
 }
 
-// drawsNearer reports whether an expected client has stepped more of the earlier terms' rows. It asks for
-// the next only after the last of those, which takes a while if its delay is long or its machine slow.
-func (a *Authority) drawsNearer(c *client) bool {
-	if c.state != expected || !c.linked() {
-		return false
-	}
-	before := c.stepped
-	c.stepped = max(before, min(c.remote.Status.Frame, a.inherited))
-	return c.stepped > before
-}
-
 // takeLaneRestart begins a client's lane again, at a frame for which no row of its last authority came.
 func (a *Authority) takeLaneRestart(r *peers.Remote, restart *wire.LaneRestart) link.Outcome {
 	for _, c := range a.clients {
@@ -204,38 +191,4 @@ func (a *Authority) keepListening(c *client) {
 	r.Abandon()
 	r.Standby = true
 	a.unheard = append(a.unheard, unheard{Remote: r})
-}
-
-// HandOver implements role.Role.
-func (a *Authority) HandOver() error {
-	switch {
-	case a.Ledger.Own.Lane == nil:
-		return errors.New("match: an authority without players has no place in the match to keep; Close hands it over")
-	case a.Pace.Paused:
-		return errors.New("match: the authority can hand over once every client has loaded")
-	case !slices.ContainsFunc(a.clients, func(c *client) bool { return c.follows(a.Pace.Now) && slices.Contains(a.Config.Successors, c.Peer) }):
-		return fmt.Errorf("match: none of Config.Successors, %v, is playing and within reach", a.Config.Successors)
-	}
-	a.handingOver = true
-	return nil
-}
-
-// keepsUp reports whether a client is a successor with no queue on its link, behind which a goodbye would wait.
-func (a *Authority) keepsUp(c *client) bool {
-	if !c.follows(a.Pace.Now) || !slices.Contains(a.Config.Successors, c.Peer) || c.remote.Queued() {
-		return false
-	}
-	allowed := int64(a.Pace.Clock.Frames(time.Second)) + int64(c.remote.Status.Delay) + 1
-	return a.Ledger.Final()-c.remote.Hashes.Matched <= allowed
-}
-
-// handOver says goodbye to all, as an authority that leaves does, but keeps this peer's seats.
-func (a *Authority) handOver() role.Successor {
-	for _, r := range a.Peers.All() {
-		r.Close(wire.Goodbye{Reason: wire.HandedOver, Text: "it has handed the match over"})
-		r.Abandon()
-	}
-	a.Peers.RenewInSeat(a.Ledger.Own.Lane.Nonce)
-	a.Ledger.Decides, a.Feed.Limit = false, ledger.Never
-	return role.Follow{Term: a.bid.Term}
 }

@@ -54,10 +54,26 @@ func (f *Feed) resume(g *guest) *wire.Welcome {
 	return nil
 }
 
+// backToTheLastClient returns a frame from which a successor gets every row that another client may lack, and
+// would ask it for after a takeover.
+func (f *Feed) backToTheLastClient(frame int64, successor *guest) int64 {
+	for _, g := range f.guests {
+		theirs := f.config.LastHashed(max(g.Hashes.Matched, f.ledger.First))
+		otherClient := g.Needed() && g.welcomed() && !g.Closed() && g.Peer != successor.Peer
+		if otherClient && theirs >= f.ledger.Oldest() && f.runner.Game.Keeps(theirs) {
+			frame = min(frame, theirs)
+		}
+	}
+	return frame
+}
+
 // begin welcomes a guest that has no state.
 func (f *Feed) begin(g *guest) *wire.Welcome {
 	l := f.ledger
 	frame := f.config.LastHashed(f.Shown(g.Remote))
+	if !g.Watches() && slices.Contains(f.config.Successors, g.Peer) {
+		frame = f.backToTheLastClient(frame, g)
+	}
 	expected := g.Needed() || slices.Contains(f.config.Watchers, g.Peer) && g.Terms.Return == wire.NotReturning
 	var state []byte
 	switch {

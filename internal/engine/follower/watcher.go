@@ -19,7 +19,7 @@ func NewWatcher(parts *role.Parts) *Watcher { return &Watcher{subscribe(parts)} 
 
 // Update implements role.Role.
 func (w *Watcher) Update() role.Successor {
-	if w.keepSource(w.preferred(), anySession) == hopeless {
+	if w.keepSource(w.preferred(), w.mayServe) == hopeless {
 		switch l := w.Ledger; {
 		case l.Started() && !l.Finished() && l.Confirmed() < l.Confirmable():
 			w.Pace.Paused = false
@@ -33,6 +33,12 @@ func (w *Watcher) Update() role.Successor {
 		w.dismissSpares()
 	}
 	return nil
+}
+
+// mayServe rules out a successor that is not in the match yet. It may never get in, and would say nothing.
+func (w *Watcher) mayServe(r *peers.Remote) bool {
+	c := w.Config
+	return r.Terms.Running || len(c.Sources) > 0 || c.Mesh() || c.Authority == match.AuthorityAt(r.Peer)
 }
 
 // dismissSpares closes the links to the candidates that answered second.
