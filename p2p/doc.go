@@ -8,7 +8,7 @@
 // reconnects to a server that goes away, and meanwhile a match hears only silence from that peer.
 //
 // A peer's number never changes once Join has returned. Send and Receive never block, and what a
-// Room holds for one peer is bounded. All methods may be called from any goroutine.
+// Room holds for one peer is bounded. Its methods may be called from any goroutine.
 //
 // In a browser (GOOS=js GOARCH=wasm) the API is the same. Join, Wait, Ready and Close wait for the
 // browser, so call them from a goroutine and not from a js.Func callback. A hidden tab gets no

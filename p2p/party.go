@@ -42,7 +42,7 @@ type entry struct {
 // PartyStatus is how a party stands.
 type PartyStatus struct {
 	// Members is empty until the server has admitted this peer. Here Ready means that one wants the next
-	// match to start, and one who came after the party's most players has the role Watcher.
+	// match to start, and one beyond NewParty's maxPlayers has the role Watcher.
 	Members []Member
 
 	// Playing are the members who play or host the newest match, and are not done with it.

@@ -15,7 +15,7 @@ type partyWish struct {
 }
 
 // partyView is a room as a party reads it: without those who have left, and with the role Watcher for
-// those who came after its most players. Its methods are a party's rules: they do no I/O and read no clock.
+// those beyond its maxPlayers. Its methods are a party's rules: they do no I/O and read no clock.
 //
 // The room's ready mark also says who plays: a peer keeps the mark that made a lineup for as long as
 // it is in that match. So a match is on while someone else's mark is the room's round.
