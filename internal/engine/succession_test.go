@@ -211,6 +211,23 @@ func TestASuccessorOutwaitsARunOfLostPacketsFromTheLongestLog(t *testing.T) {
 	changedTo(t, []match.Peer{1}, m.Peers[1:]...)
 }
 
+func TestALatePlayerWithNoStateWaitsAsLongAsTheMembersDo(t *testing.T) {
+	m := succeeded(t, rig.Lockstep, 3, func(m *rig.Match) {
+		m.Config.Players, m.Config.Timeout = []match.Peer{0, 1, 2, match.OpenSeat}, 4*second
+	})
+	m.Net.Cut(1, 3)
+	comer := m.Add(3, late(0, 1, 2, 3))
+	m.Run(250 * ms)
+	m.Net.Cut(0, 1)
+	m.Net.Cut(0, 2)
+	m.Peers[0].Close()
+	m.Await(3*second, "the successor's first row", func() bool { return len(rig.EventsOf[match.AuthorityChanged](m.Peers[2])) > 0 })
+	m.Peers[1].Crash()
+	m.Run(10 * second)
+	require.NoError(t, comer.Err)
+	assert.True(t, comer.Reads())
+}
+
 func TestAnElectedSuccessorWaitsForALateReport(t *testing.T) {
 	m := succeeded(t, rig.Lockstep, 3)
 	require.NoError(t, m.Net.SetLink(2, 1, simnet.Faults{Delay: 2200 * ms}))

@@ -182,7 +182,7 @@ func (a *Authority) dropIfOverdue(c *client) {
 	}
 	switch {
 	case now < c.countdown.Update(a.Parts, c.Peer, c.remote, timeout):
-	case c.linked() && a.mayBeReplaced():
+	case c.linked() && len(a.Config.Successors) > 0 && a.mayBeReplaced(a.clients, now):
 		a.keepListening(c)
 	default:
 		a.timeOut(c, fmt.Sprintf("the authority waited %v for it", timeout))

@@ -171,16 +171,16 @@ func (a *Authority) isReplaced(r *peers.Remote, goodbye wire.Goodbye) bool {
 }
 
 // mayBeReplaced reports whether so many members are silent that they could have elected another authority.
-func (a *Authority) mayBeReplaced() bool {
-	with, without := 1, len(a.unheard)
-	for _, c := range a.clients {
-		if c.follows(a.Pace.Now) {
+func (s *succession) mayBeReplaced(all clients, now time.Duration) bool {
+	with, without := 1, len(s.unheard)
+	for _, c := range all {
+		if c.follows(now) {
 			with++
 		} else if c.linked() {
 			without++
 		}
 	}
-	return len(a.Config.Successors) > 0 && without >= with
+	return without >= with
 }
 
 // keepListening takes a client out of the match, and leaves its link open.

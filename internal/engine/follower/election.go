@@ -185,7 +185,7 @@ func (e *election) tellBid() {
 // hopeless reports whether a client that has no leader should stop waiting for one.
 func (e *election) hopeless() bool {
 	waited, timeout := e.Pace.Now-e.ledAt, e.Config.Timeout
-	if first, self := e.firstInLine(); first != nil || self {
+	if first, self := e.firstInLine(); first != nil || self || e.Ledger.Own.Lane == nil && e.hearsASuccessor() {
 		return waited > 2*timeout+e.Config.VoteAfter() // that one may have lost the authority later
 	}
 	someoneLeft := slices.ContainsFunc(e.Config.Successors, func(peer match.Peer) bool {
@@ -193,6 +193,13 @@ func (e *election) hopeless() bool {
 		return peer != e.Config.Self && e.mayPlay(peer) && !slices.ContainsFunc(e.links, closed)
 	})
 	return !someoneLeft && !e.resigned || waited > timeout+e.Config.VoteAfter()
+}
+
+// hearsASuccessor is all that a peer with no seat can tell: only members are told who stands.
+func (e *election) hearsASuccessor() bool {
+	return slices.ContainsFunc(e.Peers.All(), func(r *peers.Remote) bool {
+		return e.heard(r) && r.Terms != nil && r.Terms.Running && slices.Contains(e.Config.Successors, r.Peer)
+	})
 }
 
 // elect is a client's Update once it has had an authority, in a match with successors.
