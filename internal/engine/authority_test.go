@@ -8,6 +8,7 @@ import (
 
 	"github.com/framelock-go/framelock/internal/testkit/rig"
 	"github.com/framelock-go/framelock/match"
+	"github.com/framelock-go/framelock/p2p/simnet"
 	"github.com/framelock-go/framelock/snapshot"
 )
 
@@ -220,4 +221,16 @@ func TestAClientThatAwaitsARepairFromALostHostEnds(t *testing.T) {
 	m.Peers[2].Crash()
 	m.End(60 * second)
 	require.ErrorIs(t, m.Peers[1].Err, match.ErrAuthorityLost)
+}
+
+func TestClientsLoadTheirLevelsWhileTheAuthorityLoadsItsOwn(t *testing.T) {
+	for seed := range uint64(8) {
+		m := rig.New(t, seed, rig.Lockstep, 3, simnet.Faults{Delay: 10 * ms, Jitter: 10 * ms})
+		m.Config.Authority = match.AuthorityAt(0)
+		m.AddAll(func(p *rig.Peer) { p.InitTime = 5 * second })
+		m.Run(second)
+		for _, p := range m.Peers {
+			assert.Len(t, rig.EventsOf[match.Started](p), 1, "seed %d, peer %d", seed, p.ID)
+		}
+	}
 }

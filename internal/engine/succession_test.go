@@ -63,7 +63,7 @@ func TestPlayPausesBrieflyWhenTheAuthorityGoes(t *testing.T) {
 	}{
 		{"crash", (*rig.Peer).Crash, 3 * second},
 		{"goodbye", (*rig.Peer).Close, 500 * ms},
-		{"handover", func(p *rig.Peer) { _ = p.Session.HandOver() }, 750 * ms},
+		{"handover", func(p *rig.Peer) { _ = p.Session.HandOver() }, second},
 	}
 	inBothModes(t, func(t *testing.T, mode rig.Mode) {
 		for _, way := range ways {

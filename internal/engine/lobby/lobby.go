@@ -5,9 +5,9 @@
 //
 // A new session at a founder's peer takes the place of one that has closed or fallen silent, and
 // begins at linked. From any state a founder can be dropped, and is then no longer waited for. An
-// authority starts once all are known, and a mesh once all are ready with the same lineup. Neither
-// starts while it is fetching a save. A peer with Config.Join that meets a running match becomes a
-// joiner instead.
+// authority starts once all have asked for its rows, and a mesh once all are ready with the same lineup.
+// Neither starts while it is fetching a save. A peer with Config.Join that meets a running match becomes
+// a joiner instead.
 package lobby
 
 import (
@@ -50,6 +50,10 @@ type founder struct {
 func (f *founder) came() bool { return f.state >= known && f.state != dropped }
 
 func (f *founder) missing() bool { return f.state < known || f.came() && f.remote.Closed() }
+
+// hasYetToAsk reports whether an authority that started now could not welcome the founder, which
+// would then load its level only after the authority has loaded its own.
+func (f *founder) hasYetToAsk() bool { return f.missing() || f.came() && !f.remote.Follows() }
 
 // Lobby implements role.Role.
 type Lobby struct {
@@ -168,7 +172,7 @@ func (l *Lobby) Update() role.Successor {
 		l.endOnMismatch()
 	case l.Saves.Fetching() || !l.GameIsReady():
 		l.checkTimeouts()
-	case !l.Ledger.Mesh() && !slices.ContainsFunc(l.founders, (*founder).missing):
+	case !l.Ledger.Mesh() && !slices.ContainsFunc(l.founders, (*founder).hasYetToAsk):
 		return l.start(l.present(), role.Host{})
 	case l.Ledger.Mesh():
 		if founders, now := l.agreeOnStart(); now {
@@ -232,7 +236,7 @@ func (l *Lobby) endOnMismatch() {
 // WaitingFor implements role.Role.
 func (l *Lobby) WaitingFor() (waiting []match.Peer) {
 	for _, f := range l.founders {
-		if f.missing() {
+		if f.missing() || !l.Ledger.Mesh() && f.hasYetToAsk() {
 			waiting = append(waiting, f.peer)
 		}
 	}

@@ -51,10 +51,13 @@ func TestANewSessionTakesThePlaceOfASilentOne(t *testing.T) {
 	assert.True(t, old.Closed())
 }
 
-func TestAnAuthorityStartsOnceAllAreKnown(t *testing.T) {
+func TestAnAuthorityStartsOnceAllHaveAskedForRows(t *testing.T) {
 	b, l := newLobby(t, match.Config{Players: []match.Peer{1}, Authority: match.AuthorityAt(0)})
 	require.Nil(t, l.Update())
-	b.Link(1)
+	client := b.Link(1)
+	require.Nil(t, l.Update())
+	assert.Equal(t, []match.Peer{1}, l.WaitingFor())
+	client.Asked()
 	assert.Equal(t, role.Host{}, l.Update())
 }
 
