@@ -39,6 +39,11 @@ func keepsItsHeap(t *testing.T, length time.Duration) {
 			}
 			return heap()
 		}
+		// Snapshots keep the memory of their longest wait so far, for the watcher's check. Loss brings none as long as this.
+		m.Run(second)
+		m.Net.Partition(2)
+		m.Run(second)
+		m.Net.Heal()
 		early, late := play(time.Minute), play(length)
 		t.Logf("the heap is %d bytes after a minute and %d after %v more", early, late, length)
 		assert.Less(t, late, early+16<<10)
