@@ -23,6 +23,8 @@ const (
 	// measured is the ticks that a figure of workload C is a mean of. The state grows as the match goes on,
 	// so every run plays the same ones.
 	measured = 160
+	// draws is the ticks after those, in which the cost of Previous is taken.
+	draws = 40
 )
 
 type colonySession = match.Session[colony.World, struct{}]

@@ -5,6 +5,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/require"
+
 	"github.com/framelock-go/framelock/internal/testkit/colony"
 )
 
@@ -27,6 +29,35 @@ func readUnits(w *colony.World) {
 		}
 	}
 	read = sum
+}
+
+// copyUnits is code written for this one type. It reuses the other world's slices, and skips the units that it lacks.
+func copyUnits(to, from *colony.World) {
+	for id, u := range from.Units.All() {
+		if c := to.Units.Get(id); c != nil {
+			orders, path, bag := c.Orders[:0], c.Path[:0], c.Bag[:0]
+			*c = *u
+			c.Orders, c.Path, c.Bag = append(orders, u.Orders...), append(path, u.Path...), append(bag, u.Bag...)
+		}
+	}
+}
+
+// measureCopy gives the least that Previous or a rollback must do: write the units, which all move, into another state.
+func measureCopy(b *testing.B, setup colonySetup) {
+	defer onOneCore()()
+	codec, r := colonyCodec(b), report{}
+	for b.Loop() {
+		m := newColonyMatch(b, 7, setup)
+		m.warm()
+		_, hash, _ := playMeasured(m)
+		var other colony.World
+		require.NoError(b, codec.Decode(&other, codec.Append(nil, m.sessions[0].State())))
+		for range draws {
+			m.play(1)
+			r["hashes/copy"] += float64(mean(1, func(int) { copyUnits(&other, m.sessions[0].State()) })) / draws / hash
+		}
+	}
+	r.send(b)
 }
 
 // measureFloor gives what no library can leave out, if it is not told what a step has written: it must read

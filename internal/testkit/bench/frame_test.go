@@ -50,10 +50,10 @@ func measureColony(b *testing.B, setup colonySetup) {
 		r["µs/hash"] += hash / 1e3
 		r["µs/step"] += float64(cost.stepping) / float64(cost.steps) / 1e3
 		r["steps/frame"] += float64(cost.steps) / float64(cost.frames)
+		r["rollbacks/frame"] += float64(m.sessions[0].Stats().Rollbacks) / float64(m.sessions[0].Frame())
 		r["MB/state"] += float64(size) / 1e6
 		r["states/peer"] += m.statesHeld(empty)
 
-		const draws = 40
 		m.sessions[0].Previous()
 		for range draws {
 			m.play(1)
@@ -100,6 +100,7 @@ func BenchmarkC(b *testing.B) {
 	run("by-hand-lockstep", measureByHand, colonySetup{})
 	run("by-hand-rollback", measureByHand, colonySetup{predict: true})
 	run("floor", measureFloor, colonySetup{})
+	run("floor-of-a-copy", measureCopy, colonySetup{})
 	run("every-200th", measureColony, colonySetup{hashEvery: 200})
 	run("recording", measureColony, colonySetup{record: new(counter)})
 	run("50000-units", measureColony, colonySetup{units: 50_000})
