@@ -34,7 +34,8 @@ func (b *bout) begin(mode play.Mode, config match.Config) error {
 	if config.Transport != nil && config.Players[0] != config.Transport.Self() {
 		victim = 0
 	}
-	session, err := play.New(mode, fight.Sabotaged(victim, func(frame int64) bool { return frame == b.wrongAt }), config)
+	wrong := func(frame int64) bool { return frame == b.wrongAt } //framelock:ignore only this page plants the desync, on purpose
+	session, err := play.New(mode, fight.Sabotaged(victim, wrong), config)
 	if err == nil {
 		b.Match = online.NewMatch(session, config)
 	}
