@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/framelock-go/framelock/internal/ledger/field"
+	"github.com/framelock-go/framelock/internal/testkit/allocations"
 	"github.com/framelock-go/framelock/match"
 	"github.com/framelock-go/framelock/p2p/simnet"
 	"github.com/framelock-go/framelock/smooth"
@@ -264,7 +265,7 @@ func crowd(t testing.TB, clients, things, updateRate int) *stage {
 func TestAWarmHostAndItsClientsAllocateNothing(t *testing.T) {
 	s := crowd(t, 4, 200, 30)
 	s.run(10 * time.Second)
-	assert.Zero(t, testing.AllocsPerRun(1, func() { s.run(time.Second) }))
+	assert.Zero(t, allocations.InSecondRun(func() { s.run(time.Second) }))
 }
 
 // BenchmarkHost times Host.Update alone: the session, the game's View, and sending into the simulated network.

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/framelock-go/framelock/internal/testkit/allocations"
 	"github.com/framelock-go/framelock/lockstep"
 	"github.com/framelock-go/framelock/match"
 	"github.com/framelock-go/framelock/smooth"
@@ -88,7 +89,7 @@ func TestAHandoffFillsOnlyNewFramesAndAllocatesNothing(t *testing.T) {
 	handoff.Put(after(0), session)
 	assert.EqualValues(t, -1, handoff.Take(after(0)).Frame())
 	ms := 0
-	assert.Zero(t, testing.AllocsPerRun(1, func() {
+	assert.Zero(t, allocations.InSecondRun(func() {
 		for range 1000 {
 			session.frame = int64(ms / 50)
 			handoff.Put(after(ms), session)

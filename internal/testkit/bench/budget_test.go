@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/framelock-go/framelock/internal/record"
+	"github.com/framelock-go/framelock/internal/testkit/allocations"
 	"github.com/framelock-go/framelock/match"
 )
 
@@ -25,8 +26,7 @@ func allocatesNothing[S any](t *testing.T, name string, game match.Game[S, pad],
 		table := newTable(t, game, v)
 		table.play(ticks)
 		before := table.total()
-		// One long run, after one to warm up: a mean over short ones would round a rare allocation away.
-		assert.Zero(t, testing.AllocsPerRun(1, func() { table.play(ticks) }), "allocations in %d ticks", ticks)
+		assert.Zero(t, allocations.InSecondRun(func() { table.play(ticks) }), "allocations in %d ticks", ticks)
 		if each := table.since(before, 2*ticks); !v.lockstep {
 			assert.Greater(t, each.rolledBack, 0.3, "frames rolled back a tick")
 		}
