@@ -228,6 +228,28 @@ func TestALatePlayerWithNoStateWaitsAsLongAsTheMembersDo(t *testing.T) {
 	assert.True(t, comer.Reads())
 }
 
+func TestALatePlayerFindsASuccessorThatJoinedInRowsItLacks(t *testing.T) {
+	m := succeeded(t, rig.Lockstep, 3, func(m *rig.Match) {
+		m.Config.Players, m.Config.Successors = []match.Peer{0, 1, 2, match.OpenSeat, match.OpenSeat}, []match.Peer{4, 1}
+	})
+	started := func(p *rig.Peer) func() bool {
+		return func() bool { return len(rig.EventsOf[match.Started](p)) > 0 }
+	}
+	comer := m.Add(3, late(0, 1, 2, 3, match.OpenSeat))
+	m.Run(250 * ms)
+	m.Net.Cut(3, 0) // it gets rows, but no seat
+	m.Await(second, "the comer's state", started(comer))
+	m.Run(second)
+	successor := m.Add(4, late(0, 1, 2, match.OpenSeat, 4))
+	m.Await(second, "the successor's state", started(successor))
+	m.Net.Cut(0, 3)
+	m.Await(2*second, "the successor's seat", seated(successor))
+	m.Peers[0].Close()
+	m.Run(20 * second)
+	changedTo(t, []match.Peer{4}, m.Peers[2], comer)
+	assert.True(t, comer.Reads())
+}
+
 func TestAnElectedSuccessorWaitsForALateReport(t *testing.T) {
 	m := succeeded(t, rig.Lockstep, 3)
 	require.NoError(t, m.Net.SetLink(2, 1, simnet.Faults{Delay: 2200 * ms}))

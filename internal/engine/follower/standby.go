@@ -84,12 +84,14 @@ func (s *standbys) keepLinks(source *peers.Remote) {
 	s.links = slices.DeleteFunc(s.links, func(other *standby) bool {
 		return other.Closed() && (!s.plays(other.Remote) || s.handedOver(other))
 	})
+	// A successor may have joined in rows that this peer lacks. It calls the members, but knows no others.
+	rosterInDoubt := s.Ledger.Own.Lane == nil && !s.heard(source)
 	called := 0
 	for _, peer := range s.Config.Successors {
 		if called == linkedSuccessors && s.heard(source) {
 			break
 		}
-		if s.mayPlay(peer) && (source == nil || peer != source.Peer) {
+		if (s.mayPlay(peer) || rosterInDoubt) && (source == nil || peer != source.Peer) {
 			s.call(peer)
 			called++
 		}
