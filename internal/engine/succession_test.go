@@ -228,26 +228,62 @@ func TestALatePlayerWithNoStateWaitsAsLongAsTheMembersDo(t *testing.T) {
 	assert.True(t, comer.Reads())
 }
 
-func TestALatePlayerFindsASuccessorThatJoinedInRowsItLacks(t *testing.T) {
-	m := succeeded(t, rig.Lockstep, 3, func(m *rig.Match) {
-		m.Config.Players, m.Config.Successors = []match.Peer{0, 1, 2, match.OpenSeat, match.OpenSeat}, []match.Peer{4, 1}
+// seatlessAsASuccessorJoins returns a match in which peer 3 has a state but no seat, and lacks the rows in
+// which peer 4, the only successor, has joined. It also lacks those of the gap before that.
+func seatlessAsASuccessorJoins(t *testing.T, gap time.Duration) (m *rig.Match, comer *rig.Peer) {
+	t.Helper()
+	m = succeeded(t, rig.Lockstep, 3, func(m *rig.Match) {
+		m.Config.Players, m.Config.Successors = []match.Peer{0, 1, 2, match.OpenSeat, match.OpenSeat}, []match.Peer{4}
 	})
 	started := func(p *rig.Peer) func() bool {
 		return func() bool { return len(rig.EventsOf[match.Started](p)) > 0 }
 	}
-	comer := m.Add(3, late(0, 1, 2, 3, match.OpenSeat))
+	comer = m.Add(3, late(0, 1, 2, 3, match.OpenSeat))
 	m.Run(250 * ms)
 	m.Net.Cut(3, 0) // it gets rows, but no seat
 	m.Await(second, "the comer's state", started(comer))
 	m.Run(second)
+	if gap > 0 {
+		m.Net.Cut(0, 3)
+		m.Run(gap)
+	}
 	successor := m.Add(4, late(0, 1, 2, match.OpenSeat, 4))
 	m.Await(second, "the successor's state", started(successor))
 	m.Net.Cut(0, 3)
 	m.Await(2*second, "the successor's seat", seated(successor))
-	m.Peers[0].Close()
-	m.Run(20 * second)
-	changedTo(t, []match.Peer{4}, m.Peers[2], comer)
-	assert.True(t, comer.Reads())
+	return m, comer
+}
+
+// hostsEnds are the ways in which peer 0 goes, as a peer that it is cut off from sees them.
+var hostsEnds = map[string]func(*rig.Match){
+	"crash":           func(m *rig.Match) { m.Peers[0].Crash() },
+	"unheard goodbye": func(m *rig.Match) { m.Peers[0].Close() },
+	"heard goodbye":   func(m *rig.Match) { m.Net.Heal(); m.Peers[0].Close() },
+}
+
+func TestALatePlayerFindsASuccessorThatJoinedInRowsItLacks(t *testing.T) {
+	for name, end := range hostsEnds {
+		t.Run(name, func(t *testing.T) {
+			m, comer := seatlessAsASuccessorJoins(t, 0)
+			end(m)
+			m.Run(20 * second)
+			changedTo(t, []match.Peer{4}, m.Peers[2], comer)
+			assert.True(t, comer.Reads())
+		})
+	}
+}
+
+func TestALatePlayerThatNeedsRowsFromBeforeTheSuccessorJoinedIsRefused(t *testing.T) {
+	for name, end := range hostsEnds {
+		t.Run(name, func(t *testing.T) {
+			m, comer := seatlessAsASuccessorJoins(t, second)
+			end(m)
+			m.Run(20 * second)
+			changedTo(t, []match.Peer{4}, m.Peers[2])
+			require.ErrorIs(t, comer.Err, match.ErrRefused)
+			assert.ErrorContains(t, comer.Err, "peer 4 says: it has taken over, and lacks frame")
+		})
+	}
 }
 
 func TestAnElectedSuccessorWaitsForALateReport(t *testing.T) {

@@ -1,6 +1,7 @@
 package feed
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/framelock-go/framelock/internal/network/link"
@@ -42,8 +43,9 @@ func (f *Feed) resume(g *guest) *wire.Welcome {
 	case g.next > l.Confirmed():
 	case g.Needed() && (g.next < l.Oldest() || l.Entry(g.next).Inputs != g.request.Inputs):
 		f.peers.TimeOut(g.Remote, "its rows do not lead to those of the new authority")
-	case g.next < l.Oldest() && l.Term().Number > 0 && l.Decides: // no other source is any use
-		f.peers.Close(g.Remote, wire.Goodbye{Reason: wire.Refused, Why: match.ReasonTimeout, Text: "its rows do not reach that far back"})
+	case g.next < l.Oldest() && f.tookOver(): // no other source is any use
+		why := fmt.Sprintf("it has taken over, and lacks frame %d, which this peer needs next; join again", g.next)
+		f.peers.Close(g.Remote, wire.Goodbye{Reason: wire.Refused, Why: match.ReasonTimeout, Text: why})
 	case g.next < l.Oldest():
 		f.sendElsewhere(g, "its rows do not reach that far back")
 	case l.Entry(g.next).Inputs != g.request.Inputs:
@@ -52,6 +54,12 @@ func (f *Feed) resume(g *guest) *wire.Welcome {
 		return &wire.Welcome{Resumes: true}
 	}
 	return nil
+}
+
+// tookOver reports whether this peer decides in another's place. Its term is in the ledger only from its first row on.
+func (f *Feed) tookOver() bool {
+	l := f.ledger
+	return l.Decides && (l.Term().Number > 0 || f.config.Authority != match.AuthorityAt(f.config.Self))
 }
 
 // backToTheLastClient returns a frame from which a successor gets every row that another client may lack, and

@@ -190,7 +190,7 @@ func (e *election) hopeless() bool {
 	}
 	someoneLeft := slices.ContainsFunc(e.Config.Successors, func(peer match.Peer) bool {
 		closed := func(other *standby) bool { return other.Peer == peer && other.Closed() }
-		return peer != e.Config.Self && e.mayPlay(peer) && !slices.ContainsFunc(e.links, closed)
+		return peer != e.Config.Self && e.maySucceed(peer, true) && !slices.ContainsFunc(e.links, closed)
 	})
 	return !someoneLeft && !e.resigned || waited > timeout+e.Config.VoteAfter()
 }

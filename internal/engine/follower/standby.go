@@ -84,14 +84,12 @@ func (s *standbys) keepLinks(source *peers.Remote) {
 	s.links = slices.DeleteFunc(s.links, func(other *standby) bool {
 		return other.Closed() && (!s.plays(other.Remote) || s.handedOver(other))
 	})
-	// A successor may have joined in rows that this peer lacks. It calls the members, but knows no others.
-	rosterInDoubt := s.Ledger.Own.Lane == nil && !s.heard(source)
 	called := 0
 	for _, peer := range s.Config.Successors {
 		if called == linkedSuccessors && s.heard(source) {
 			break
 		}
-		if (s.mayPlay(peer) || rosterInDoubt) && (source == nil || peer != source.Peer) {
+		if s.maySucceed(peer, !s.heard(source)) && (source == nil || peer != source.Peer) {
 			s.call(peer)
 			called++
 		}
@@ -111,6 +109,12 @@ func (s *standbys) plays(r *peers.Remote) bool {
 // mayPlay reports whether there is a member at a peer, for all that this one knows.
 func (s *standbys) mayPlay(peer match.Peer) bool {
 	return s.Ledger.Roster == nil || !s.Ledger.Roster.Free(peer, nil)
+}
+
+// maySucceed is mayPlay for a successor, which may have joined in rows that a peer with no leader lacks.
+// Such a successor calls the members, but a peer with no seat has to look for it.
+func (s *standbys) maySucceed(successor match.Peer, leaderless bool) bool {
+	return s.mayPlay(successor) || leaderless && s.Ledger.Own.Lane == nil
 }
 
 // call opens a link to a peer, unless there has been one to the member there.
