@@ -134,8 +134,9 @@ func (s *Session[S, I]) seek(gap time.Duration) {
 	s.tellReconnecting()
 }
 
-// survey reports whether a peer is heard that runs the match or is before this one in line to, and whether
-// it is this one's turn: it is stranded, and every other member has shown that it has no match either.
+// survey looks at the peers that the seeker hears. hope says that one runs the match, or is stranded too
+// and has the better claim to go on with it. nobodyPlays says that this peer should go on itself: it is
+// stranded, it hears every other member, and none gives hope.
 func (s *Session[S, I]) survey() (hope, nobodyPlays bool) {
 	old, links := s.engine, s.outage.seeker.Peers
 	heard := slices.DeleteFunc(slices.Clone(links.All()), func(r *peers.Remote) bool { return !links.Answers(r) || r.Terms == nil })

@@ -20,7 +20,7 @@ type Upgrade[S, I any] struct {
 
 	state    *convert.Mapping    // nil if either layout is a graph's
 	migrated *S                  // where Game.Migrate works; nil until it first runs
-	graphs   *codec.Converter[S] // in their place; nil until the first state comes
+	graphs   *codec.Converter[S] // replaces state and migrated for a graph; nil until the first state comes
 
 	input    *convert.Mapping
 	commands map[ledger.Kind]upgradedCommand

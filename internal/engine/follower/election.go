@@ -195,7 +195,8 @@ func (e *election) hopeless() bool {
 	return !someoneLeft && !e.resigned || waited > timeout+e.Config.VoteAfter()
 }
 
-// hearsASuccessor is all that a peer with no seat can tell: only members are told who stands.
+// hearsASuccessor reports whether a successor with a running match is heard. A peer with no seat can
+// tell no more, since only members are told who stands.
 func (e *election) hearsASuccessor() bool {
 	return slices.ContainsFunc(e.Peers.All(), func(r *peers.Remote) bool {
 		return e.heard(r) && r.Terms != nil && r.Terms.Running && slices.Contains(e.Config.Successors, r.Peer)

@@ -4,7 +4,8 @@
 //	searching ── a candidate answers ──▶ asking ── its Welcome ──▶ catchingUp ── few rows left ──▶ caughtUp
 //
 // The first state is loaded while catching up (rows.go). From any state, a source that is lost leads
-// back to searching, under a new nonce and with all that is confirmed (search.go).
+// back to searching, under a new nonce and with all that is confirmed (search.go). A client with
+// successors keeps its nonce, and elects its next source instead (election.go).
 package follower
 
 import (

@@ -94,7 +94,8 @@ func (n Network) FramesToHideSpike(spike time.Duration) int {
 	if n.Alone {
 		return 0
 	}
-	// In a mesh a spike is measured over two crossings, and an input makes only one.
+	// A spike is timed up to the acknowledgement, whose own lateness stalls nobody in a mesh. The
+	// allowance for that is 0.6 frames.
 	frames := n.Transit() + int(math.Ceil(n.frames(spike)-0.6))
 	if n.Authority {
 		early := n.Margin() + 1 // how long before their frames its inputs are there

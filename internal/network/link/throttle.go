@@ -6,8 +6,8 @@ import (
 	"github.com/framelock-go/framelock/internal/network/wire"
 )
 
-// level is how much an urgent stream holds back. Repeats go first, and then packets, since on a thin
-// link their headers cost more than the inputs in them.
+// level is how much an urgent stream holds back. Each has fewer repeats and fewer packets than the
+// last, since on a thin link the headers cost more than the inputs.
 type level struct {
 	gap     time.Duration // the least time between two packets
 	copies  int           // the most times that fresh bytes go out before their acknowledgement is overdue
@@ -66,7 +66,7 @@ type throttle struct {
 
 	calmSince time.Duration
 	calm      [len(levels)]time.Duration // by level: needed before the next lower one is tried
-	easedAt   time.Duration              // 0 once that has failed or held
+	easedAt   time.Duration              // when the level was last lowered; 0 once that try has failed or held
 }
 
 // conditions is what a throttle is told of its link with each round trip.

@@ -6,6 +6,9 @@
 //	start.go             before the start: Terms and Ready
 //	mesh.go              between the members of a mesh
 //	feed.go              between a follower and its source
+//	succession.go        between clients that look for their next authority
+//	stall.go             why a peer stood still
 //	diagnosis.go         from two hashes that differ to a state
 //	bulk.go              the bulk stream
+//	side.go              the side stream, with the game's own messages
 package wire
