@@ -45,6 +45,7 @@ func TestPageLetsTwoTabsFightToOneHash(t *testing.T) {
 	}
 	release()
 	host.WaitText("You win")
+	assert.False(t, browsertest.Eval[bool](host, "!!page.report.Again"), "the result covers the last kill-cam")
 	guest.WaitText("You lose")
 	agreed := browsertest.Eval[string](host, "page.report.Status.Detail")
 	assert.Regexp(t, `^agreed: frame \d+ hash [0-9a-f]{64}$`, agreed)

@@ -49,7 +49,8 @@ export function drawHud(c, picture, names, trailing) {
 /** @type {(c: CanvasRenderingContext2D, picture: Picture, names: string[]) => void} */
 export function drawAnnouncer(c, picture, names) {
   const words = announcement(picture, names);
-  const size = 76 + Math.max(8 - picture.Clock, 0) * 7;
+  const atRest = Math.min(76, 440 / words.length); // long words shrink, to stay clear of the kill-cam
+  const size = atRest + Math.max(8 - picture.Clock, 0) * 7;
   if (words) write(c, words, stage.width / 2, 190, size, fade(c, 155, 225, ["#fff6c9", "#ffb52e"]));
 }
 

@@ -117,10 +117,11 @@ function over(card) {
  * @param {Report} now
  * @returns {Notice | null}
  */
-function matchCard({ Status, Picture, Player }) {
+function matchCard({ Status, Picture, Player, Again }) {
   const { Kind, Detail: detail, Absent } = Status;
   const fighter = (/** @type {number} */ player) => ["Azure", "Ember"][player];
   if (Kind === "finished") {
+    if (Again) return null; // the card would cover the last kill-cam
     const title = Player < 0 ? `${fighter(Picture.Winner)} wins` : Picture.Winner === Player ? "You win" : "You lose";
     return over({ title, detail, actions: { "Watch the replay": () => watch(game.bytes("recording")) } });
   }
