@@ -59,7 +59,7 @@ func (f *Feed) resume(g *guest) *wire.Welcome {
 // tookOver reports whether this peer decides in another's place. Its term is in the ledger only from its first row on.
 func (f *Feed) tookOver() bool {
 	l := f.ledger
-	return l.Decides && (l.Term().Number > 0 || f.config.Authority != match.AuthorityAt(f.config.Self))
+	return l.Decides && (l.Term().Number > 0 || !f.config.Hosts())
 }
 
 // backToTheLastClient returns a frame from which a successor gets every row that another client may lack, and
